@@ -1,0 +1,124 @@
+#include "model/audit.h"
+
+#include "util/compare.h"
+
+static void node_status_clear(void *status)
+{
+    g_clear_pointer(&((NodeStatus *)status)->gaps, g_array_unref);
+}
+
+Audit *audit_new(void)
+{
+    Audit *audit = g_new(Audit, 1);
+    *audit = (Audit){
+        .clusters = g_ptr_array_new(),
+        .rows = g_array_new(FALSE, FALSE, sizeof(Row)),
+        .incidents = g_array_new(FALSE, FALSE, sizeof(Incident)),
+        .nodes = g_array_new(FALSE, FALSE, sizeof(NodeStatus)),
+        .costs = g_ptr_array_new_with_free_func(g_free),
+        .notices = g_ptr_array_new_with_free_func(g_free),
+        .failures = g_ptr_array_new_with_free_func(g_free),
+        .strings = g_string_chunk_new(1 << 16),
+        .jobs = g_ptr_array_new_with_free_func(g_free),
+    };
+    g_array_set_clear_func(audit->nodes, node_status_clear);
+    return audit;
+}
+
+const char *audit_keep(Audit *audit, const char *text)
+{
+    return text ? g_string_chunk_insert_const(audit->strings, text) : NULL;
+}
+
+const Job *audit_keep_job(Audit *audit, const Job *job)
+{
+    Job *copy = g_new(Job, 1);
+    *copy = *job;
+    copy->steps = NULL;
+    copy->step_count = 0;
+    copy->submit_line = NULL;
+    const char **texts[] = {&copy->ref,       &copy->user, &copy->account,
+                            &copy->partition, &copy->name, &copy->nodes};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = audit_keep(audit, *texts[i]);
+    g_ptr_array_add(audit->jobs, copy);
+    return copy;
+}
+
+Step audit_keep_step(Audit *audit, const Step *step)
+{
+    Step copy = *step;
+    copy.nodes = audit_keep(audit, step->nodes);
+    copy.name = audit_keep(audit, step->name);
+    copy.submit_line = NULL;
+    return copy;
+}
+
+void audit_notice(Audit *audit, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (g_ptr_array_find_with_equal_func(audit->notices, text, g_str_equal, NULL))
+        g_free(text);
+    else
+        g_ptr_array_add(audit->notices, text);
+}
+
+static int row_compare(const void *left, const void *right)
+{
+    const Row *a = left;
+    const Row *b = right;
+    if (a->cluster != b->cluster)
+        return strcmp(a->cluster, b->cluster);
+    RETURN_UNLESS_EQUAL(a->job->id, b->job->id);
+    RETURN_UNLESS_EQUAL(a->job->submit, b->job->submit);
+    RETURN_UNLESS_EQUAL(a->job->key, b->job->key);
+    RETURN_UNLESS_EQUAL(step_id_compare(a->step.id, b->step.id), 0);
+    RETURN_UNLESS_EQUAL(a->step.start, b->step.start);
+    return g_strcmp0(a->step.nodes, b->step.nodes);
+}
+
+void audit_sort(Audit *audit)
+{
+    g_array_sort(audit->rows, row_compare);
+}
+
+size_t audit_count(const Audit *audit, Severity severity)
+{
+    size_t count = 0;
+    for (guint i = 0; i < audit->rows->len; i++)
+        count += audit_row(audit, i)->verdict.severity == severity;
+    return count;
+}
+
+bool audit_is_incomplete(const Audit *audit)
+{
+    bool found = audit_count(audit, SEVERITY_ERROR) || audit_count(audit, SEVERITY_WARNING);
+    return audit->failures->len || (!audit->tally.fresh_steps && !found);
+}
+
+void row_period(const Row *row, int64_t *start, int64_t *end)
+{
+    *start = row->step.start ? row->step.start : row->job->start;
+    *end = row->step.end ? row->step.end : row->job->end;
+    *start = *start ? *start : *end;
+    *end = MAX(*end, *start);
+}
+
+void audit_free(Audit *audit)
+{
+    if (!audit)
+        return;
+    g_ptr_array_unref(audit->clusters);
+    g_array_unref(audit->rows);
+    g_array_unref(audit->incidents);
+    g_array_unref(audit->nodes);
+    g_ptr_array_unref(audit->costs);
+    g_ptr_array_unref(audit->notices);
+    g_ptr_array_unref(audit->failures);
+    g_string_chunk_free(audit->strings);
+    g_ptr_array_unref(audit->jobs);
+    g_free(audit);
+}

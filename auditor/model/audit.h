@@ -1,0 +1,109 @@
+/* The result of an audit, from which every report is made. */
+#pragma once
+#include "model/catalog.h"
+#include "model/site.h"
+
+typedef struct {
+    Severity severity;
+    Findings findings; /* the faults; for an info row, what is expected */
+    Cause cause;
+    LogCheck log_check;
+    unsigned spoiled; /* a bit for each Usage that is wrong */
+    const char *suspect_nodes, *evidence, *evidence_file, *advice; /* may be NULL */
+} Verdict;
+
+/* One row of the report. */
+typedef struct {
+    const char *cluster;
+    const Job *job; /* without its steps */
+    Step step;      /* id is STEP_NONE for a job that has no step to report */
+    Verdict verdict;
+    Metric missing_joules; /* estimated from the nodes' usual draw */
+    bool shared_nodes;     /* another job ran on one of them at the time */
+    unsigned incident;     /* its number, from 1; 0 for an info row */
+} Row;
+
+/* Steps with one cause, place and period, or trouble on a node that hurt no step. */
+typedef struct {
+    Severity severity;
+    Cause cause;
+    Finding finding; /* FINDING_COUNT where it has no steps */
+    const char *cluster, *nodes;
+    const char *text; /* what happened, where it has no steps */
+    int64_t first, last;
+    size_t steps;
+    double cpu_s;
+} Incident;
+
+/* Allocated time, in seconds. */
+typedef struct {
+    const char *cluster, *account;
+    double cpu_s, node_s;
+    double wrong_cpu_s, wrong_node_s;
+    double trusted_cpu_s[USAGE_COUNT]; /* with that figure measured and not found wrong */
+    double missing_joules;
+} Cost;
+
+/* What is known of one node that ran audited steps. */
+typedef struct {
+    const char *cluster, *name;
+    int64_t log_first, log_last;   /* 0 without a log */
+    GArray *gaps;                  /* of uint32_t: times at which its log lacks a line */
+    unsigned measured, unmeasured; /* a bit for each Usage that long steps had, or lacked */
+} NodeStatus;
+
+typedef struct {
+    uint64_t jobs, steps, open_steps, deferred_jobs;
+    uint64_t fresh_steps;   /* those that ended, or began, in the window */
+    uint64_t covered_steps; /* ended steps that the logs account for on every node */
+    uint64_t expected[CAUSE_COUNT];
+    uint64_t ignored, repeated;
+    unsigned log_files;
+} Tally;
+
+typedef struct {
+    const char *source;
+    Window window;
+    int64_t now;
+    bool logs_read;
+    bool narrowed;       /* by a selection */
+    GPtrArray *clusters; /* names */
+    Tally tally;
+    GArray *rows, *incidents, *nodes;
+    GPtrArray *costs;
+    GPtrArray *notices;  /* what could not be checked, and other things worth knowing */
+    GPtrArray *failures; /* inputs that could not be read to their end */
+    GStringChunk *strings;
+    GPtrArray *jobs;
+} Audit;
+
+Audit *audit_new(void);
+/* A copy that lives as long as audit; NULL for NULL. Equal texts share one. */
+const char *audit_keep(Audit *audit, const char *text);
+const Job *audit_keep_job(Audit *audit, const Job *job);
+Step audit_keep_step(Audit *audit, const Step *step);
+void audit_notice(Audit *audit, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Puts the rows in the report's order: cluster, job, run, step. */
+void audit_sort(Audit *audit);
+size_t audit_count(const Audit *audit, Severity severity);
+/* Nothing was audited, or something was not read: the report must not pass for all clear. */
+bool audit_is_incomplete(const Audit *audit);
+/* The earliest and latest time of a row's step, or of its job where the step has none. */
+void row_period(const Row *row, int64_t *start, int64_t *end);
+void audit_free(Audit *audit); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
+
+static inline Row *audit_row(const Audit *audit, size_t index)
+{
+    return &g_array_index(audit->rows, Row, index);
+}
+
+static inline Incident *audit_incident(const Audit *audit, size_t index)
+{
+    return &g_array_index(audit->incidents, Incident, index);
+}
+
+static inline NodeStatus *audit_node(const Audit *audit, size_t index)
+{
+    return &g_array_index(audit->nodes, NodeStatus, index);
+}

@@ -1,0 +1,119 @@
+#include "model/job.h"
+
+#include <signal.h>
+
+static const struct {
+    int32_t id;
+    const char *label;
+} named_steps[] = {
+    {STEP_BATCH, "batch"}, {STEP_INTERACTIVE, "interactive"}, {STEP_EXTERN, "extern"}};
+
+static const char *const state_names[] = {
+    "PENDING",  "RUNNING",   "SUSPENDED", "COMPLETED", "CANCELLED", "FAILED",
+    "TIMEOUT",  "NODE_FAIL", "PREEMPTED", "BOOT_FAIL", "DEADLINE",  "OUT_OF_MEMORY",
+    "REQUEUED", "RESIZING",  "REVOKED",   "",
+};
+G_STATIC_ASSERT(G_N_ELEMENTS(state_names) == STATE_UNKNOWN + 1);
+
+const char *step_label(int32_t id, char text[STEP_LABEL_SIZE])
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(named_steps); i++) {
+        if (named_steps[i].id == id)
+            return named_steps[i].label;
+    }
+    if (id != STEP_NONE)
+        g_snprintf(text, STEP_LABEL_SIZE, "%d", id);
+    return text;
+}
+
+int32_t step_id_of_row(int32_t stored)
+{
+    /* Up to 20.02. Later releases use neither number. */
+    return stored == -2 ? STEP_BATCH : stored == -1 ? STEP_EXTERN : stored;
+}
+
+bool step_id_take(Slice *text, int32_t *id)
+{
+    uint64_t number = 0;
+    if (slice_take_number(text, &number)) {
+        *id = step_id_of_row((int32_t)(uint32_t)number);
+        return number <= UINT32_MAX;
+    }
+#pragma GCC unroll 3
+    for (size_t i = 0; i < G_N_ELEMENTS(named_steps); i++) {
+        if (slice_take(text, named_steps[i].label)) {
+            *id = named_steps[i].id;
+            return true;
+        }
+    }
+    return false;
+}
+
+int step_id_compare(int32_t a, int32_t b)
+{
+    a = a == STEP_BATCH ? STEP_INTERACTIVE - 1 : a;
+    b = b == STEP_BATCH ? STEP_INTERACTIVE - 1 : b;
+    return (a > b) - (a < b);
+}
+
+int64_t step_elapsed(const Step *step)
+{
+    int64_t span = step->end - step->start;
+    /* During a suspension the column holds an epoch-sized number, and it can stay so. */
+    return MAX(step->suspended_s <= span ? span - step->suspended_s : span, 0);
+}
+
+bool step_was_killed(const Step *step)
+{
+    return step->exit_code == SIGKILL || step->exit_code == (128 + SIGKILL) << 8;
+}
+
+Step step_blank(int32_t id)
+{
+    return (Step){.id = id,
+                  .state = STATE_UNKNOWN,
+                  .max_rss = ABSENT,
+                  .ave_rss = ABSENT,
+                  .min_rss = ABSENT,
+                  .disk_read = ABSENT,
+                  .disk_write = ABSENT,
+                  .energy = ABSENT,
+                  .cpu_us = ABSENT,
+                  .sampled_cpu_ms = ABSENT};
+}
+
+const char *state_name(State state)
+{
+    return state_names[state];
+}
+
+State state_of_row(uint32_t stored)
+{
+    /* These three are stored instead of a base state, so masking would make them PENDING. */
+    enum {
+        REQUEUED = 1 << 10,
+        RESIZING = 1 << 13,
+        REVOKED = 1 << 19,
+        BASE = 0xff
+    };
+    if (stored & (REQUEUED | RESIZING | REVOKED))
+        return stored & RESIZING  ? STATE_RESIZING
+               : stored & REVOKED ? STATE_REVOKED
+                                  : STATE_REQUEUED;
+    return (stored & BASE) <= STATE_OUT_OF_MEMORY ? (State)(stored & BASE) : STATE_UNKNOWN;
+}
+
+State state_of_name(Slice name)
+{
+    if (slice_is(name, "COMPLETED"))
+        return STATE_COMPLETED;
+    Slice word = slice_take_until(&name, ' ');
+    bool cut = word.len > 2 && word.at[word.len - 1] == '+';
+    word.len -= cut;
+    for (State state = 0; state < STATE_UNKNOWN; state++) {
+        if (cut ? g_ascii_strncasecmp(state_names[state], word.at, word.len) == 0
+                : slice_is_nocase(word, state_names[state]))
+            return state;
+    }
+    return STATE_UNKNOWN;
+}

@@ -1,0 +1,125 @@
+/* A job and its steps as a source delivers them, whatever the schema or listing. */
+#pragma once
+#include "util/slice.h"
+
+/* Slurm's numbers from 20.11; sources translate the older ones. */
+enum {
+    STEP_EXTERN = -4,
+    STEP_BATCH = -5,
+    STEP_INTERACTIVE = -6,
+    STEP_NONE = INT32_MIN
+};
+
+typedef enum {
+    STATE_PENDING,
+    STATE_RUNNING,
+    STATE_SUSPENDED,
+    STATE_COMPLETED,
+    STATE_CANCELLED,
+    STATE_FAILED,
+    STATE_TIMEOUT,
+    STATE_NODE_FAIL,
+    STATE_PREEMPTED,
+    STATE_BOOT_FAIL,
+    STATE_DEADLINE,
+    STATE_OUT_OF_MEMORY,
+    STATE_REQUEUED,
+    STATE_RESIZING,
+    STATE_REVOKED,
+    STATE_UNKNOWN,
+} State;
+
+/* Exit codes are wait statuses, but for these. */
+enum {
+    EXIT_NO_REPORT = -2,
+    EXIT_OUT_OF_MEMORY = 253
+};
+
+/* A measurement: absent, zero or a value. */
+typedef uint64_t Metric;
+#define ABSENT UINT64_MAX
+
+static inline bool metric_has_value(Metric metric)
+{
+    return metric != ABSENT && metric != 0;
+}
+
+/* What a source can tell. A listing has only the columns that it was asked for. */
+typedef enum {
+    FIELD_RSS = 1 << 0,
+    FIELD_DISK = 1 << 1,
+    FIELD_ENERGY = 1 << 2,
+    FIELD_CPU = 1 << 3,
+    FIELD_DURATION = 1 << 4,
+    FIELD_TIMES = 1 << 5,
+    FIELD_NODES = 1 << 6,
+    FIELD_STATE = 1 << 7,
+    FIELD_LIMIT = 1 << 8,
+    FIELD_SPREAD = 1 << 9,    /* average and least memory of the tasks */
+    FIELD_RAW_ROWS = 1 << 10, /* every row, with open steps undisguised: the database */
+    FIELD_ALL = (1 << 11) - 1,
+} Fields;
+
+/* Where only durations are known, a job and each of its steps are taken to start at this time.
+ * A step that ran longer than its job then still ends after it. */
+enum {
+    UNDATED_START = 1
+};
+
+typedef struct {
+    int32_t id;
+    State state;
+    int32_t exit_code;
+    uint32_t tasks, node_count, cpus; /* 0 when not known */
+    int64_t start, end;               /* epoch seconds; end is 0 while the row is open */
+    int64_t suspended_s;
+    Metric max_rss, ave_rss, min_rss;       /* bytes, over tasks */
+    Metric disk_read, disk_write;           /* bytes */
+    Metric energy;                          /* joules */
+    Metric cpu_us;                          /* from the kernel's exit records */
+    Metric sampled_cpu_ms;                  /* from sampling */
+    const char *nodes, *name, *submit_line; /* may be NULL */
+} Step;
+
+typedef struct {
+    uint64_t key; /* tells apart the rows of one id */
+    uint32_t id;
+    uint32_t cluster; /* index in the source's clusters */
+    uint32_t parent;  /* of an array task or heterogeneous component; else 0 */
+    uint32_t uid, node_count, cpus;
+    State state;
+    int64_t submit, start, end; /* as for steps; start is 0 if it never ran */
+    int64_t suspended_s;
+    int64_t limit_s; /* 0 for none */
+    int64_t as_of;   /* when an open row was seen to be open */
+    bool undated;
+    bool id_is_parent; /* the listing gives only `100_7`, so logs cannot be matched */
+    bool resized;      /* an earlier row of this id ended in a resize */
+    bool ended_suspended;
+    const char *ref, *user, *account, *partition, *name, *nodes, *submit_line; /* may be NULL */
+    Step *steps;
+    size_t step_count;
+} Job;
+
+enum {
+    STEP_LABEL_SIZE = 16
+};
+/* `0`, `batch`, `extern`, `interactive`, or "" for STEP_NONE. Lives as long as the block. */
+#define STEP_LABEL(id) step_label((id), (char[STEP_LABEL_SIZE]){0})
+const char *step_label(int32_t id, char text[STEP_LABEL_SIZE]);
+/* A label, or a number as any release's logs spell it. */
+bool step_id_take(Slice *text, int32_t *id);
+int32_t step_id_of_row(int32_t stored);
+/* batch, interactive, extern, then by number, as sacct lists them. */
+int step_id_compare(int32_t a, int32_t b);
+/* Seconds from start to end that were not spent suspended; 0 while open. */
+int64_t step_elapsed(const Step *step);
+/* Ended by SIGKILL, as the signal or as a shell's status 137. */
+bool step_was_killed(const Step *step);
+/* A step of which nothing is known but its id. */
+Step step_blank(int32_t id);
+
+const char *state_name(State state);
+State state_of_row(uint32_t stored);
+/* Accepts sacct's `CANCELLED by 5` and cut forms such as `OUT_OF_ME+`. */
+State state_of_name(Slice name);

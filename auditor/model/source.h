@@ -1,0 +1,50 @@
+/* Where jobs come from: the database or a listing. */
+#pragma once
+#include "model/job.h"
+
+typedef enum {
+    SCOPE_WINDOW, /* jobs that ended in [from, to), and those open at `to` */
+    SCOPE_IDS,    /* every row of these job ids, with every column */
+    SCOPE_FAMILY, /* the same, and the tasks and components of which they are the parents */
+    SCOPE_BEFORE, /* the last `count` jobs of one cluster that ended before `to` */
+    SCOPE_AFTER,  /* the first `count` jobs of one cluster that ended from `from` on */
+    SCOPE_OLDEST, /* the oldest `count` jobs of one cluster that still have an ended step */
+} ScopeKind;
+
+/* Unless every column is promised, names, users and submit lines may be left out. */
+typedef struct {
+    ScopeKind kind;
+    int64_t from, to;
+    const GArray *ids; /* of uint32_t */
+    uint32_t cluster;
+    unsigned count;
+    const GPtrArray *nodes; /* with SCOPE_BEFORE: only jobs that may have run on these */
+    bool labelled;          /* jobs need their user, partition and nodes */
+    bool every_cluster;     /* also those that the user did not select */
+} Scope;
+
+/* Borrows job for the call. Calls never overlap, but come in no set order. */
+typedef void JobSink(void *context, const Job *job);
+
+typedef struct source Source;
+struct source {
+    /* A listing ignores the window, and knows only that scope and SCOPE_IDS. */
+    bool (*scan)(Source *source, const Scope *scope, JobSink *sink, void *context, GError **error);
+    void (*free)(Source *source);
+    char *name;
+    GPtrArray *clusters; /* names; a listing adds to them as it is scanned */
+    Fields fields;
+    int64_t as_of;      /* when a listing was made, once it has been scanned; else 0 */
+    GPtrArray *notices; /* what the user should know about this input */
+};
+
+static inline void source_free(Source *source)
+{
+    if (!source)
+        return;
+    g_free(source->name);
+    g_ptr_array_unref(source->clusters);
+    g_ptr_array_unref(source->notices);
+    source->free(source);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)

@@ -1,0 +1,154 @@
+#include "rules/energy.h"
+
+#include "util/compare.h"
+
+enum {
+    BROKEN_WATTS = 25,  /* an idle GPU draws more, however low that is beside a busy one */
+    AMPLE_WATTS = 5000, /* a node may draw this much, whatever it usually does */
+    PEAK_FACTOR = 20,   /* or this many times its usual draw */
+    ENOUGH_SAMPLES = 3,
+    COMPLETION_WAIT_S = 120, /* a step can stay open this long after its last energy reading */
+};
+
+/* Where usage is missing or the times are off, so is the energy, through no fault of a sensor. */
+static bool has_comparable_energy(const Profile *profile, const StepFacts *step)
+{
+    const Findings distorting =
+        BIT(PARTIAL_USAGE) | BIT(ENDS_AFTER_JOB) | BIT(BAD_TIMES) | BIT(IMPOSSIBLE_VALUE);
+    return row_has(step, USAGE_ENERGY) && !(step->faults & distorting) &&
+           step->end >= step->start + site_long_step(&profile->site);
+}
+
+static double peak_watts(const Profile *profile, const NodeSet *set)
+{
+    double total = 0;
+    for (uint32_t i = 0; i < set->count; i++) {
+        const NodeProfile *node = profile_node(profile, set->nodes[i]);
+        total += node->samples >= ENOUGH_SAMPLES ? MAX(PEAK_FACTOR * node->watts, AMPLE_WATTS)
+                                                 : (double)profile->site.max_watts;
+    }
+    return total;
+}
+
+void energy_weigh_draw(const Profile *profile, const NodeSet *set, StepFacts *step)
+{
+    bool ordinary = step->watts >= BROKEN_WATTS && step->watts <= AMPLE_WATTS;
+    if (ordinary || !set->count || !has_comparable_energy(profile, step))
+        return;
+    double watts = (double)step->watts * set->count;
+    if (watts > peak_watts(profile, set)) {
+        row_accuse(step, BIT(IMPOSSIBLE_VALUE));
+        step->flags |= ROW_ENERGY_IMPOSSIBLE;
+        return;
+    }
+    double usual = profile_draw(profile, set);
+    /* RAPL counts its first reading as 1 J, so a stuck counter gives next to nothing. */
+    if (usual == 0 && set->count == 1)
+        usual = profile->watts;
+    if (step->watts < BROKEN_WATTS && watts < usual / 10)
+        row_accuse(step, BIT(LOW_ENERGY));
+}
+
+static bool sensor_failed(const StepFacts *step)
+{
+    return !(step->flags & ROW_BLANK) && ((step->faults & (BIT(ZERO_ENERGY) | BIT(LOW_ENERGY))) ||
+                                          (step->flags & ROW_ENERGY_IMPOSSIBLE));
+}
+
+void energy_note_fault(Profile *profile, const NodeSet *set, const StepFacts *step)
+{
+    if (set->count == 1 && sensor_failed(step) && !profile_node(profile, set->nodes[0])->outages)
+        profile_node(profile, set->nodes[0])->outages = g_array_new(FALSE, FALSE, sizeof(Outage));
+}
+
+/* Of two steps, the later to start. A working sensor is written as an empty period. */
+static int outage_compare(const void *a, const void *b)
+{
+    RETURN_UNLESS_EQUAL(((const Outage *)a)->from, ((const Outage *)b)->from);
+    RETURN_UNLESS_EQUAL(((const Outage *)a)->to, ((const Outage *)b)->to);
+    return 0;
+}
+
+/* An outage lasts from the healthy step before the failed ones to the healthy step after them. */
+static void merge_outages(GArray *marks)
+{
+    g_array_sort(marks, outage_compare);
+    Outage *all = (Outage *)(void *)marks->data;
+    guint count = 0;
+    uint32_t healthy = 0;
+    uint32_t failed_until = 0;
+    for (guint i = 0; i < marks->len; i++) {
+        Outage mark = all[i];
+        bool is_open = count && all[count - 1].to == UINT32_MAX;
+        if (mark.to > mark.from) {
+            if (!is_open)
+                all[count++] = (Outage){healthy, UINT32_MAX};
+            failed_until = MAX(failed_until, mark.to);
+        } else if (mark.from >= failed_until) {
+            healthy = mark.from;
+            if (is_open)
+                all[count - 1].to = healthy;
+        }
+    }
+    g_array_set_size(marks, count);
+}
+
+void energy_find_outages(GPtrArray *profiles, const Ledger *ledger)
+{
+    for (uint32_t i = 0; i < ledger->steps->len; i++) {
+        const StepFacts *step = ledger_step(ledger, i);
+        const NodeSet *set = ledger_nodes(ledger, step);
+        const Profile *profile = profiles->pdata[ledger_job(ledger, step->job)->cluster];
+        GArray *marks = set->count == 1 ? profile_node(profile, set->nodes[0])->outages : NULL;
+        if (!marks)
+            continue;
+        Outage healthy[] = {{step->start, step->start}, {step->end, step->end}};
+        if (sensor_failed(step))
+            g_array_append_val(marks, ((Outage){step->start, step->end}));
+        else if (has_comparable_energy(profile, step))
+            g_array_append_vals(marks, healthy, G_N_ELEMENTS(healthy));
+    }
+    for (guint cluster = 0; cluster < profiles->len; cluster++) {
+        const Profile *profile = profiles->pdata[cluster];
+        for (guint node = 0; node < profile->nodes->len; node++) {
+            if (profile_node(profile, node)->outages)
+                merge_outages(profile_node(profile, node)->outages);
+        }
+    }
+}
+
+bool energy_was_out(const Profile *profile, uint32_t node, const StepFacts *step)
+{
+    const GArray *outages = profile_node(profile, node)->outages;
+    int64_t overlap = 0;
+    for (guint i = 0; outages && i < outages->len; i++) {
+        Outage outage = g_array_index(outages, Outage, i);
+        overlap += MAX((int64_t)MIN(outage.to, step->end) - MAX(outage.from, step->start), 0);
+    }
+    return overlap && 2 * overlap >= (int64_t)step->end - step->start;
+}
+
+void energy_weigh_shortfall(const Profile *profile, const NodeSet *set, StepFacts *step)
+{
+    if (set->count < 2 || !has_comparable_energy(profile, step))
+        return;
+    double usual = 0;
+    double lost = 0;
+    bool well_known = true;
+    for (uint32_t i = 0; i < set->count; i++) {
+        const NodeProfile *node = profile_node(profile, set->nodes[i]);
+        double watts = node->samples || !node->had ? node->watts : profile->watts;
+        usual += watts;
+        lost += node->outages && energy_was_out(profile, set->nodes[i], step) ? watts : 0;
+        well_known &= node->samples >= ENOUGH_SAMPLES;
+    }
+    double elapsed = step->end - step->start;
+    double joules = (double)step->watts * set->count * elapsed;
+    /* Load changes a node's draw severalfold. So either a sensor is known to have been out, or
+     * the step drew less than any healthy one on this cluster ever did. */
+    bool lacks_known_share = lost > 0 && joules < (usual - lost / 2) * elapsed;
+    bool below_any_dip =
+        well_known && joules < 0.9 * profile->deepest_dip * usual * (elapsed - COMPLETION_WAIT_S);
+    if (lacks_known_share || below_any_dip)
+        row_accuse(step, BIT(LOW_ENERGY));
+}

@@ -1,0 +1,14 @@
+/* A step's energy against what its nodes usually draw. */
+#pragma once
+#include "rules/profile.h"
+
+/* Accuses a step whose energy is next to nothing, or many times the usual. */
+void energy_weigh_draw(const Profile *profile, const NodeSet *set, StepFacts *step);
+/* Marks the node of a weighed one-node step if its sensor failed that step. */
+void energy_note_fault(Profile *profile, const NodeSet *set, const StepFacts *step);
+/* Works out when the sensors of the marked nodes were out of order. */
+void energy_find_outages(GPtrArray *profiles, const Ledger *ledger);
+/* Accuses a step on several nodes that lacks the share of one. */
+void energy_weigh_shortfall(const Profile *profile, const NodeSet *set, StepFacts *step);
+/* Whether the node's sensor was out of order for half of the step or more. */
+bool energy_was_out(const Profile *profile, uint32_t node, const StepFacts *step);

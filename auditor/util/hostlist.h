@@ -1,0 +1,13 @@
+/* Slurm's host lists, such as `a1,n[001-003,007]` and `rack[0-3]_blade[0-63]-ib`. */
+#pragma once
+#include <glib.h>
+
+enum {
+    HOSTLIST_MAX_HOSTS = 1000000,
+    HOSTLIST_MAX_NAME = 255
+};
+
+/* The names in the order written. NULL for bad syntax or a list past the limits above. */
+GPtrArray *hostlist_expand(const char *list, GError **error);
+/* The short form of these names, sorted and without repeats. */
+char *hostlist_compress(const GPtrArray *names);

@@ -1,0 +1,21 @@
+#include "suite.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+int main(int argc G_GNUC_UNUSED, char **argv)
+{
+    g_setenv("TZ", "UTC", TRUE);
+    tzset();
+    Suite *suite = suite_create(argv[0]);
+    TCase *tests = tcase_create("tests");
+    tcase_set_timeout(tests, 120);
+    add_tests(tests);
+    suite_add_tcase(suite, tests);
+
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
