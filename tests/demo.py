@@ -1,0 +1,20 @@
+"""demo.py FOLDER: audits a captured cluster on a throwaway server, and saves reports in FOLDER."""
+
+import shlex
+import sys
+from pathlib import Path
+
+from harness import fixture, start_audit
+
+folder = Path(sys.argv[1])
+folder.mkdir(parents=True, exist_ok=True)
+reports = [folder / "report.csv", folder / "report.html"]
+
+print("Loading fixtures/22.05, ten nodes with injected faults, into a throwaway database server")
+site = fixture("22.05")
+print(f"\n$ audit {shlex.join(site.options())}\n", flush=True)
+shown = start_audit(*site.options(), tz=site.tz, stdin=None, stdout=None, stderr=None).wait()
+saved = site.audit(*(f"--output={report}" for report in reports))
+if shown != 1 or saved.status != 1:
+    sys.exit(f"The audit should have found faults, with status 1.\n{saved.stderr}")
+print("\nThe same report is in", " and ".join(map(str, reports)))
