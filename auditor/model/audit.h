@@ -32,7 +32,9 @@ typedef struct {
     const char *text; /* what happened, where it has no steps */
     int64_t first, last;
     size_t steps;
-    double cpu_s;
+    double cpu_s;     /* allocated to its jobs while its steps ran */
+    Findings chiefs;  /* the chief finding of each of its steps */
+    const char *user; /* instead of nodes, where the jobs themselves are at fault */
 } Incident;
 
 /* Allocated time, in seconds. */
@@ -50,6 +52,7 @@ typedef struct {
     int64_t log_first, log_last;   /* 0 without a log */
     GArray *gaps;                  /* of uint32_t: times at which its log lacks a line */
     unsigned measured, unmeasured; /* a bit for each Usage that long steps had, or lacked */
+    int64_t last_launch;           /* when the last audited step on it began; 0 if not known */
 } NodeStatus;
 
 typedef struct {
@@ -59,12 +62,14 @@ typedef struct {
     uint64_t expected[CAUSE_COUNT];
     uint64_t ignored, repeated;
     unsigned log_files;
+    int64_t last_end; /* of the audited job that ended last; 0 if not known */
 } Tally;
 
 typedef struct {
     const char *source;
     Window window;
     int64_t now;
+    int64_t last_success; /* when an earlier run was complete, by the state file; else 0 */
     bool logs_read;
     bool narrowed;       /* by a selection */
     GPtrArray *clusters; /* names */

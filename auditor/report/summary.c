@@ -1,0 +1,113 @@
+/* What broke, what it cost and what was read, in one screen or mail. */
+#include "report/digest.h"
+#include "report/format.h"
+#include "report/wording.h"
+#include "util/text.h"
+#include "util/wallclock.h"
+
+#include <math.h>
+
+enum {
+    MAX_LINES = 40,
+    MAX_FAILURES = 3,
+    MAX_NOTICES = 6,
+    JOULES_PER_KWH = 3600000
+};
+
+static void add_some(GPtrArray *lines, const char *label, const GPtrArray *texts, guint most)
+{
+    guint shown = texts->len > most ? most - 1 : texts->len;
+    for (guint i = 0; i < shown; i++)
+        g_ptr_array_add(lines, g_strconcat(label, texts->pdata[i], NULL));
+    if (shown < texts->len)
+        g_ptr_array_add(lines, g_strdup_printf("%s%u more; -o FILE.html shows all.", label,
+                                               texts->len - shown));
+}
+
+/* Enough decimals that a small loss does not read as none. */
+static void append_amount(GString *text, double amount)
+{
+    if (amount >= 100)
+        g_string_append(text, COUNT_TEXT((uint64_t)MIN(amount + 0.5, 1e18), ""));
+    else
+        g_string_append_printf(text, "%.*f", amount >= 1 ? 1 : amount >= 0.01 ? 2 : 4, amount);
+}
+
+static const Cost *costliest(const Audit *audit)
+{
+    const Cost *worst = audit->costs->pdata[0];
+    for (guint i = 1; i < audit->costs->len; i++) {
+        const Cost *cost = audit->costs->pdata[i];
+        worst = cost->wrong_cpu_s > worst->wrong_cpu_s ? cost : worst;
+    }
+    return worst;
+}
+
+static char *loss_text(const Audit *audit, const Cost *total)
+{
+    GString *text = g_string_new("Cost: wrong usage for ");
+    append_amount(text, total->wrong_cpu_s / HOUR);
+    append_amount(g_string_append(text, " of "), total->cpu_s / HOUR);
+    append_amount(g_string_append(text, " CPU-hours ("), total->wrong_node_s / HOUR);
+    g_string_append(text, " node-hours)");
+    const char *account = costliest(audit)->account;
+    if (audit->costs->len > 1 && slice_of(account).len)
+        g_string_append_printf(text, ", most in account %s", account);
+    if (total->missing_joules > 0) {
+        append_amount(g_string_append(text, "; an estimated "),
+                      total->missing_joules / JOULES_PER_KWH);
+        g_string_append(text, " kWh unrecorded");
+    }
+    return g_string_free(g_string_append_c(text, '.'), FALSE);
+}
+
+static char *trust_text(const Cost *total)
+{
+    GString *text = g_string_new("Share of CPU time with trustworthy figures:");
+    /* Rounded down: 100% must mean all. */
+    for (Usage usage = 0; usage <= USAGE_DISK; usage++)
+        g_string_append_printf(text, " %s %g%%%c", usage_names[usage],
+                               floor(total->trusted_cpu_s[usage] * 1000 / total->cpu_s) / 10,
+                               usage == USAGE_DISK ? '.' : ',');
+    return g_string_free(text, FALSE);
+}
+
+static GPtrArray *closing_lines(const Audit *audit)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    Cost total = cost_total(audit, NULL);
+    if (total.wrong_cpu_s > 0)
+        g_ptr_array_add(lines, loss_text(audit, &total));
+    if (total.cpu_s > 0)
+        g_ptr_array_add(lines, trust_text(&total));
+    g_autoptr(GPtrArray) scope = wording_scope(audit);
+    add_some(lines, "", scope, scope->len);
+    add_some(lines, "Note: ", audit->notices, MAX_NOTICES);
+    return lines;
+}
+
+static void write_lines(FILE *out, const GPtrArray *lines)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        g_autofree char *line = text_printable(lines->pdata[i]);
+        fprintf(out, "%s\n", line);
+    }
+}
+
+static void write_summary(FILE *out, const Audit *audit, const Dialect *dialect G_GNUC_UNUSED)
+{
+    g_autoptr(GPtrArray) opening = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(opening, wording_subject(audit));
+    add_some(opening, "NOT READ: ", audit->failures, MAX_FAILURES);
+    g_autoptr(GPtrArray) closing = closing_lines(audit);
+    g_autoptr(GPtrArray) digest = digest_lines(audit, MAX_LINES - opening->len - closing->len - 2);
+
+    const char *gap = digest->len ? "\n" : "";
+    write_lines(out, opening);
+    fputs(gap, out);
+    write_lines(out, digest);
+    fputs(gap, out);
+    write_lines(out, closing);
+}
+
+const Format summary_format = {"txt", write_summary, false};
