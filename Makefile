@@ -29,6 +29,10 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 ASSETS := $(shell find auditor $(wildcard sql) -type f ! -name '*.[ch]' ! -path 'auditor/packaging/*')
 
 INSTALL_PACKAGES = auditor/packaging/install-packages
+JOBS := $(shell nproc)
+SUBMAKE = $(MAKE) --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+
+all: $(BUILD)/audit $(BUILD)/audit.1 $(BUILD)/audit.bash
 
 $(BUILD)/audit: $(OBJECTS)
 	$(LINK)
@@ -47,8 +51,9 @@ deps:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: deps clean
+.PHONY: all deps clean
 .DELETE_ON_ERROR:
 
+include auditor/packaging/packaging.mk
 include tests/tests.mk
 -include $(wildcard $(OBJECTS:.o=.d))

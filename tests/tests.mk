@@ -1,14 +1,13 @@
 # The demo, tests, linters and benchmark. Each target first installs the packages that it lacks,
 # then builds in a new make, which sees the libraries that have just arrived.
 
-JOBS := $(shell nproc)
-SUBMAKE = $(MAKE) --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 RUN_TESTS = python3 tests/run.py
 export PYTHONPATH = $(CURDIR)/tests/e2e
 export PYTHONDONTWRITEBYTECODE = 1
 
 # Programs that distributions do not package are installed here.
 export TOOLS ?= $(abspath $(BUILD))/tools
+export PATH := $(PATH):$(TOOLS)/ruff/bin:$(TOOLS)/prometheus/bin
 
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
 STRICT = $(SUBMAKE) WERROR=-Werror
@@ -52,11 +51,12 @@ test-tsan:
 	@$(RUN_TESTS) --unit --suite tests/e2e $(BUILD)/tsan
 
 # Each of these suites is a folder of tests/ and a group of packages.
-SUITES = heavy
+SUITES = heavy servers slurm fleet
+test-slurm test-fleet: ISOLATE = tests/isolate
 $(SUITES:%=test-%): test-%:
 	@$(INSTALL_PACKAGES) build database $*
 	@$(STRICT)
-	@$(RUN_TESTS) --suite tests/$* $(BUILD)
+	@$(ISOLATE) $(RUN_TESTS) --suite tests/$* $(BUILD)
 
 GCOVR = gcovr --root . $(BUILD)/coverage --print-summary
 coverage:
@@ -88,7 +88,6 @@ bench:
 
 C_FILES = $(shell find auditor tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^.!/bin/(ba)?sh' .ci auditor tests $(wildcard docs))
-RUFF = PATH="$$PATH:$(TOOLS)/ruff/bin" ruff
 
 lint:
 	@$(INSTALL_PACKAGES) build database test lint
@@ -96,8 +95,8 @@ lint:
 
 lint-text:
 	clang-format --dry-run --Werror $(C_FILES)
-	$(RUFF) format --quiet --diff
-	$(RUFF) check --quiet
+	ruff format --quiet --diff
+	ruff check --quiet
 	shellcheck $(SHELL_FILES)
 	python3 tests/lint/layers.py auditor
 
@@ -108,7 +107,7 @@ $(addprefix tidy-,$(filter %.c,$(C_FILES))): tidy-%:
 format:
 	@$(INSTALL_PACKAGES) lint
 	@clang-format -i $(C_FILES)
-	@$(RUFF) check --quiet --fix-only && $(RUFF) format --quiet
+	@ruff check --quiet --fix-only && ruff format --quiet
 
 .PHONY: programs demo unit test test-tsan $(SUITES:%=test-%) coverage fuzz bench lint lint-text format
 -include $(wildcard $(BUILD)/tests/*/*.d)

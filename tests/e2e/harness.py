@@ -69,11 +69,14 @@ def shared_server() -> Server:
     return server
 
 
-def environment(tz: str = "UTC", **variables: str) -> dict[str, str]:
-    """Keeps the program from the user's option files, and from this host's Slurm and database."""
+def environment(tz: str = "UTC", **variables: str | None) -> dict[str, str]:
+    """Keeps the program from the user's option files, and from this host's Slurm and database.
+
+    A variable that is None is left out.
+    """
     home = scratch()
     (home / "slurm.conf").touch()
-    return {
+    merged = {
         "PATH": os.pathsep.join([str(Path(AUDIT).parent), os.environ["PATH"]]),
         "LANG": "C.UTF-8",
         "TZ": tz,
@@ -83,6 +86,7 @@ def environment(tz: str = "UTC", **variables: str) -> dict[str, str]:
         **SANITIZERS,
         **variables,
     }
+    return {name: value for name, value in merged.items() if value is not None}
 
 
 def parse_csv(text: str, delimiter: str = ",") -> list[dict[str, str]]:
@@ -137,6 +141,10 @@ def run_audit(*args: object, feed: str | bytes = b"", timeout: float = 120, **st
     return result
 
 
+def read_meta(folder: Path) -> dict[str, str]:
+    return dict(line.split("=", 1) for line in (folder / "meta").read_text().split())
+
+
 class Accounting:
     """A database with its slurm.conf, logs and window, ready to be audited."""
 
@@ -171,7 +179,7 @@ class Fixture(Accounting):
 
     def __init__(self, name: str, server: Server | None = None) -> None:
         self.folder = shutil.copytree(FIXTURES / name, scratch() / name)
-        self.meta = dict(line.split("=", 1) for line in (self.folder / "meta").read_text().split())
+        self.meta = read_meta(self.folder)
         self.cluster, self.tz = self.meta["cluster"], self.meta["tz"]
         self.since, self.until = int(self.meta["started_at"]) - 1, int(self.meta["captured_at"])
         self.logs, self.slurm_conf = self.folder / "logs", self.folder / "slurm.conf"
@@ -189,6 +197,21 @@ class Fixture(Accounting):
 def fixture(name: str) -> Fixture:
     """The copy that all tests share, so none may change it."""
     return Fixture(name)
+
+
+def wait_for(condition, what: str, seconds: float = 120):
+    """Polls until condition() is true, and returns its value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {seconds} s for {what}")
+        time.sleep(0.1)
+    return value
+
+
+def verdicts(result: Result) -> list[dict[str, str]]:
+    """The rows without what depends on where the logs were read from."""
+    return [{k: v for k, v in row.items() if not k.startswith("evidence")} for row in result.rows]
 
 
 class AuditTest(unittest.TestCase):

@@ -27,12 +27,13 @@ def find_program(*names: str) -> str:
 
 def create_and_serve(program: str, options: list[str]) -> tuple[list[str], list[str]]:
     """The commands that create the data folder and that serve it."""
-    if b"MariaDB" not in subprocess.check_output([program, "--no-defaults", "--version"]):
+    version = subprocess.run([program, "--no-defaults", "--version"], capture_output=True).stdout
+    if b"MariaDB" not in version:
         serve = [program, *options, "--mysqlx=0", "--skip-log-bin", "--local-infile=1"]
         return [program, *options, "--initialize-insecure"], serve
     install = find_program("mariadb-install-db", "mysql_install_db")
     open_root = ["--auth-root-authentication-method=normal", "--skip-test-db"]
-    return [install, *options, *open_root], [program, *options]
+    return [install, *options, *open_root, "--skip-name-resolve"], [program, *options]
 
 
 class Server:

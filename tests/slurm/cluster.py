@@ -1,0 +1,133 @@
+"""A real Slurm cluster on loopback, configured where an installed one would be."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import wait_for
+from isolated import add_host, require_isolation, run
+from server import Server
+
+NODES = ["n1", "n2", "n3", "n4"]
+PASSWORD = "storage-secret"
+TASK = shlex.join([sys.executable, str(Path(__file__).with_name("task.py"))])
+
+SLURMDBD_CONF = f"""\
+AuthType=auth/munge
+DbdHost=head
+SlurmUser=root
+LogFile=/var/log/slurm/slurmdbd.log
+PidFile=/run/slurmdbd.pid
+StorageType=accounting_storage/mysql
+StorageHost=127.0.0.1
+StoragePort=3307
+StorageUser=slurm
+StoragePass={PASSWORD}
+StorageLoc=accounts
+"""
+
+SLURM_CONF = """\
+ClusterName=live
+SlurmctldHost=head
+SlurmUser=root
+MailProg=/bin/true
+StateSaveLocation=/var/spool/slurmctld
+SlurmdSpoolDir=/var/spool/slurmd-%n
+SlurmctldPidFile=/run/slurmctld.pid
+SlurmdPidFile=/run/slurmd-%n.pid
+SlurmctldLogFile=/var/log/slurm/slurmctld.log
+SlurmdLogFile=/var/log/slurm/slurmd-%n.log
+SlurmdParameters=config_overrides
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+PrologFlags=Contain
+JobAcctGatherType=jobacct_gather/linux
+JobAcctGatherFrequency=task=2
+KillWait=5
+AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageHost=head
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core
+SchedulerParameters=batch_sched_delay=0
+Include /etc/slurm/nodes.conf
+PartitionName=batch Nodes=ALL Default=YES
+"""
+
+
+def output_of(*command: str) -> str:
+    """Empty while the daemon that it asks is still starting."""
+    return subprocess.run(command, capture_output=True, text=True).stdout
+
+
+def write_configuration() -> None:
+    run("mount", "-t", "tmpfs", "none", "/etc/slurm")
+    nodes = ""
+    for number, node in enumerate(NODES, 11):
+        add_host(f"127.0.0.{number}", node)
+        nodes += f"NodeName={node} Port={17000 + number} CPUs=16 RealMemory=64000\n"
+    files = {
+        "slurm.conf": SLURM_CONF,
+        "slurmdbd.conf": SLURMDBD_CONF,
+        "nodes.conf": nodes,
+        # Slurm 22.05 insists on loading one; nothing uses it, and /sys has no cgroups here.
+        "cgroup.conf": "CgroupPlugin=cgroup/v1\n",
+    }
+    for name, text in files.items():
+        Path("/etc/slurm", name).write_text(text)
+    Path("/etc/slurm/slurmdbd.conf").chmod(0o600)
+    for folder in ("/run/munge", "/var/log/slurm", "/var/spool/slurmctld"):
+        Path(folder).mkdir()
+
+
+def start_daemon(*command: str) -> None:
+    subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+
+
+def start() -> Server:
+    """Returns the database server. The other daemons end with the namespace."""
+    require_isolation()
+    os.environ.pop("SLURM_CONF", None)
+    os.environ["TZ"] = "UTC"
+    write_configuration()
+    server = Server("--skip-networking=0", "--bind-address=127.0.0.1", "--port=3307")
+    server.sql(f"GRANT ALL ON accounts.* TO slurm@localhost IDENTIFIED BY '{PASSWORD}'")
+    Path("/run/munge/key").write_bytes(os.urandom(128))
+    Path("/run/munge/key").chmod(0o600)
+    munge = [f"--{name}-file=/run/munge/{name}" for name in ("key", "seed", "log")]
+    start_daemon("munged", "--force", *munge)
+    start_daemon("slurmdbd")
+    wait_for(lambda: output_of("sacctmgr", "-n", "show", "qos"), "slurmdbd")
+    start_daemon("slurmctld")
+    for node in NODES:
+        start_daemon("slurmd", "-N", node)
+    wait_for(lambda: output_of("sinfo", "-h", "-o", "%t") == "idle\n", "idle nodes")
+    return server
+
+
+def submit(script: str, nodes: list[str], *options: str) -> str:
+    placement = [f"--nodes={len(nodes)}", f"--nodelist={','.join(nodes)}", "--output=/dev/null"]
+    return run("sbatch", "--parsable", "--time=5", *placement, *options, "--wrap", script).strip()
+
+
+def stepd_of(job: str, step: str, node: str) -> int | None:
+    """The pid of the slurmstepd that runs this step's task on this node, once it does."""
+    wanted = {f"SLURM_JOB_ID={job}", f"SLURM_STEP_ID={step}", f"SLURMD_NODENAME={node}"}
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if wanted <= set((process / "environ").read_text().split("\0")):
+                return int((process / "stat").read_text().rpartition(")")[2].split()[1])
+        except (OSError, UnicodeDecodeError):
+            continue
+    return None
+
+
+def drain(server: Server) -> None:
+    """Waits until every job has left the queue and slurmdbd has stored all that it was sent."""
+    wait_for(lambda: not run("squeue", "--noheader"), "an empty queue", 300)
+    wait_for(lambda: "DBD Agent queue size: 0" in run("sdiag"), "slurmctld's messages")
+    still_open = "SELECT 1 FROM live_job_table WHERE time_end = 0"
+    wait_for(lambda: not server.sql(still_open, "accounts"), "the last job record")
