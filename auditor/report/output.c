@@ -8,8 +8,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const Format *const formats[] = {&csv_format, &jsonl_format, &summary_format,
-                                        &prometheus_format, &table_format};
+static const Format *const formats[] = {&csv_format,     &jsonl_format,      &page_format,
+                                        &summary_format, &prometheus_format, &table_format};
 
 typedef struct {
     const Format *format;

@@ -1,0 +1,75 @@
+/* A made-up audit for the tests of reports and nightly runs. */
+#pragma once
+#include "model/audit.h"
+#include "suite.h"
+#include "util/wallclock.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define NOON ((int64_t)1699963200) /* Tuesday 2023-11-14 12:00:00 UTC */
+
+#define assert_holds(text, part) ck_assert_msg(strstr(text, part), "no '%s' in:\n%s", part, text)
+#define assert_lacks(text, part) ck_assert_msg(!strstr(text, part), "'%s' in:\n%s", part, text)
+
+/* A healthy day of cluster `lab`, with logs, audited at its end. */
+static inline Audit *sample_audit(int64_t until)
+{
+    Audit *audit = audit_new();
+    audit->window = (Window){until - DAY, until, until};
+    audit->now = until;
+    audit->logs_read = true;
+    audit->tally = (Tally){.jobs = 50, .steps = 100, .fresh_steps = 100, .covered_steps = 100};
+    g_ptr_array_add(audit->clusters, "lab");
+    return audit;
+}
+
+/* Adds a step of 10 minutes that lacks energy. The pointer is good until the next is added. */
+static inline Row *sample_row(Audit *audit, uint32_t id, const char *suspects, int64_t end)
+{
+    Job job = {.id = id, .start = end - 600, .end = end, .state = STATE_COMPLETED, .user = "ann"};
+    Row row = {.cluster = "lab",
+               .job = audit_keep_job(audit, &job),
+               .step = step_blank(0),
+               .verdict = {SEVERITY_ERROR, BIT(ZERO_ENERGY), ENERGY_SENSOR, LOG_CLEAN,
+                           1U << USAGE_ENERGY, .suspect_nodes = audit_keep(audit, suspects)},
+               .missing_joules = ABSENT};
+    row.step.start = job.start;
+    row.step.end = end;
+    row.step.cpus = 4;
+    g_array_append_val(audit->rows, row);
+    return audit_row(audit, audit->rows->len - 1);
+}
+
+static inline void sample_incident(Audit *audit, Cause cause, int64_t first, int64_t last)
+{
+    Incident incident = {SEVERITY_WARNING, cause, FINDING_COUNT, "lab",     "n1",
+                         "trouble",        first, last,          .steps = 0};
+    g_array_append_val(audit->incidents, incident);
+}
+
+/* A fixture that runs each test in an empty folder. */
+static inline void scratch_enter(void)
+{
+    g_autofree char *folder = g_dir_make_tmp("audit-test-XXXXXX", NULL);
+    ck_assert_int_eq(chdir(folder), 0);
+}
+
+static inline int scratch_remove(const char *path, const struct stat *status G_GNUC_UNUSED,
+                                 int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+static inline void scratch_leave(void)
+{
+    g_autofree char *folder = g_get_current_dir();
+    ck_assert_int_eq(nftw(folder, scratch_remove, 4, FTW_DEPTH | FTW_PHYS), 0);
+}
+
+static inline void file_put(const char *path, const char *text)
+{
+    ck_assert(g_file_set_contents(path, text, -1, NULL));
+}
