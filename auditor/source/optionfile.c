@@ -1,0 +1,144 @@
+#include "source/optionfile.h"
+
+#include "util/conf.h"
+#include "util/error.h"
+#include "util/reader.h"
+
+#include <glob.h>
+#include <unistd.h>
+
+typedef struct {
+    GHashTable *client, *audit;
+    char *origin;
+    unsigned files;
+} Reading;
+
+static bool read_file(Reading *reading, const char *path, int depth, GError **error);
+
+static char *parse_value(Slice text)
+{
+    static const char escapes[] = "btnrs\\\"'";
+    static const char meanings[] = "\b\t\n\r \\\"'";
+    text = slice_trim(text);
+    bool quoted = text.len > 1 && (text.at[0] == '"' || text.at[0] == '\'') &&
+                  memchr(text.at + 1, text.at[0], text.len - 1);
+    GString *value = g_string_new(NULL);
+    for (size_t i = quoted; i < text.len && text.at[i] != (quoted ? text.at[0] : '#'); i++) {
+        const char *escape = text.at[i] == '\\' && i + 1 < text.len
+                                 ? memchr(escapes, text.at[i + 1], sizeof escapes - 1)
+                                 : NULL;
+        g_string_append_c(value, *(escape ? &meanings[escape - escapes] : &text.at[i]));
+        i += escape != NULL;
+    }
+    char *result = g_string_free(value, FALSE);
+    return quoted ? result : g_strchomp(result);
+}
+
+static void read_option(GHashTable *group, Slice line)
+{
+    bool has_value = slice_find(line, "=");
+    Slice key = slice_trim(slice_take_until(&line, '='));
+    slice_take(&key, "loose-");
+    char *name = g_strdelimit(g_ascii_strdown(key.at, (gssize)key.len), "_", '-');
+    /* A bare `password` asks for a prompt, which a report has no use for. */
+    const char *bare = strcmp(name, "password") == 0 ? "" : "1";
+    g_hash_table_insert(group, name, has_value ? parse_value(line) : g_strdup(bare));
+}
+
+/* Clients pass over included files that they may not read, such as root's own. */
+static bool read_matching(Reading *reading, const char *pattern, int depth, GError **error)
+{
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
+    bool succeeded = true;
+    for (size_t i = 0; succeeded && i < found.gl_pathc; i++)
+        succeeded = access(found.gl_pathv[i], R_OK) != 0 ||
+                    read_file(reading, found.gl_pathv[i], depth, error);
+    globfree(&found);
+    return succeeded;
+}
+
+static bool read_include(Reading *reading, Slice line, int depth, GError **error)
+{
+    bool is_folder = slice_take(&line, "dir");
+    g_autofree char *name = slice_dup(slice_trim(line));
+    g_autofree char *pattern = g_strconcat(name, is_folder ? "/*.cnf" : "", NULL);
+    return read_matching(reading, pattern, depth + 1, error);
+}
+
+static GHashTable *enter_group(Reading *reading, Slice line, const char *path)
+{
+    Slice name = slice_trim(slice_take_until(&line, ']'));
+    if (slice_is_nocase(name, "audit")) {
+        g_free(reading->origin);
+        reading->origin = g_strdup(path);
+        return reading->audit;
+    }
+    bool for_clients = slice_is_nocase(name, "client") || slice_is_nocase(name, "client-server") ||
+                       slice_is_nocase(name, "client-mariadb");
+    return for_clients ? reading->client : NULL;
+}
+
+static bool read_file(Reading *reading, const char *path, int depth, GError **error)
+{
+    if (depth > CONF_MAX_INCLUDE_DEPTH || ++reading->files > CONF_MAX_FILES)
+        return fail(error, "%s: !include goes too deep; is it a loop?", path);
+    g_autoptr(Reader) reader = reader_open(path, error);
+    GHashTable *group = NULL;
+    for (Slice line; reader && reader_next(reader, &line, error);) {
+        if (!line.at)
+            return true;
+        line = slice_trim(line);
+        if (slice_take(&line, "!include")) {
+            if (!read_include(reading, line, depth, error))
+                return false;
+        } else if (slice_take(&line, "[")) {
+            group = enter_group(reading, line, path);
+        } else if (group && line.len && line.at[0] != '#' && line.at[0] != ';') {
+            read_option(group, line);
+        }
+    }
+    return false;
+}
+
+static Reading reading_begin(GHashTable *values)
+{
+    return (Reading){.client = values,
+                     .audit = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+}
+
+static char *reading_end(Reading *reading)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, reading->audit);
+    for (void *key, *value; g_hash_table_iter_next(&iterator, &key, &value);)
+        g_hash_table_insert(reading->client, g_strdup(key), g_strdup(value));
+    g_hash_table_unref(reading->audit);
+    return reading->origin;
+}
+
+bool option_file_read(const char *path, GHashTable *values, GError **error)
+{
+    Reading reading = reading_begin(values);
+    bool succeeded = read_file(&reading, path, 0, error);
+    g_free(reading_end(&reading));
+    return succeeded && (g_hash_table_size(values) ||
+                         fail(error, "%s has no options in an [audit] or [client] group", path));
+}
+
+bool option_files_read_usual(GHashTable *values, char **origin, GError **error)
+{
+    const char *const places[][2] = {{"/etc", "my.cnf"},
+                                     {"/etc/mysql", "my.cnf"},
+                                     {g_getenv("MYSQL_HOME"), "my.cnf"},
+                                     {g_getenv("MARIADB_HOME"), "my.cnf"},
+                                     {g_get_home_dir(), ".my.cnf"}};
+    Reading reading = reading_begin(values);
+    bool succeeded = true;
+    for (size_t i = 0; succeeded && i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_build_filename(places[i][0], places[i][1], NULL);
+        succeeded = access(path, R_OK) != 0 || read_file(&reading, path, 0, error);
+    }
+    *origin = reading_end(&reading);
+    return succeeded;
+}

@@ -1,0 +1,19 @@
+/* What an audit takes from slurm.conf. */
+#pragma once
+#include "model/site.h"
+
+typedef struct {
+    char *path;     /* NULL where there is no slurm.conf */
+    char *cluster;  /* the one that it describes; NULL if it does not say */
+    char *log_path; /* SlurmdLogFile; may be NULL */
+    Site site;
+    GHashTable *capacities; /* node name -> Capacity */
+    GHashTable *aliases;    /* host name -> node name, where they differ */
+} SlurmConf;
+
+/* With path NULL, looks where Slurm would; finding none is no error. */
+SlurmConf *slurm_conf_read(const char *path, GError **error);
+/* The settings of a cluster that no slurm.conf describes. */
+Site site_default(void);
+void slurm_conf_free(SlurmConf *conf); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SlurmConf, slurm_conf_free)

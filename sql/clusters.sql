@@ -1,0 +1,1 @@
+SELECT name FROM cluster_table ORDER BY name

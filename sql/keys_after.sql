@@ -1,0 +1,1 @@
+SELECT job_db_inx FROM {{jobs}} WHERE time_end >= {{from}} ORDER BY time_end LIMIT {{count}}
