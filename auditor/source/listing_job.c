@@ -1,0 +1,323 @@
+#include "source/listing_job.h"
+
+#include "source/listing_id.h"
+#include "util/compare.h"
+
+#include <stdlib.h>
+
+enum {
+    TEXT_BLOCK = 1 << 16
+};
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15ULL;
+    return hash ^ hash >> 32;
+}
+
+static uint32_t cluster_number(Assembly *assembly, const char *name)
+{
+    gpointer number = NULL;
+    if (g_hash_table_lookup_extended(assembly->cluster_numbers, name, NULL, &number))
+        return GPOINTER_TO_UINT(number);
+    uint32_t added = assembly->clusters->len;
+    g_ptr_array_add(assembly->clusters, g_strdup(name));
+    g_hash_table_insert(assembly->cluster_numbers, g_strdup(name), GUINT_TO_POINTER(added));
+    return added;
+}
+
+void assembly_init(Assembly *assembly, Rows *rows, GPtrArray *clusters, const char *cluster)
+{
+    const Bindings *bindings = &rows->layout.bindings;
+    *assembly =
+        (Assembly){.rows = rows,
+                   .clusters = clusters,
+                   .cluster_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   .clock = {.zone = g_time_zone_new_local()},
+                   .dated = bindings_fields(bindings) & FIELD_TIMES,
+                   .texts = g_string_chunk_new(TEXT_BLOCK)};
+    if (!bindings_have(bindings, SLOT_CLUSTER))
+        cluster_number(assembly, cluster ? cluster : "");
+}
+
+void assembly_clear(Assembly *assembly)
+{
+    g_hash_table_unref(assembly->cluster_numbers);
+    g_time_zone_unref(assembly->clock.zone);
+    g_string_chunk_free(assembly->texts);
+    g_free(assembly->job.steps);
+}
+
+static const char *keep(Assembly *assembly, Slice text)
+{
+    if (!text.len)
+        return NULL;
+    assembly->text_bytes += text.len + 1;
+    return g_string_chunk_insert_len(assembly->texts, text.at, (gssize)text.len);
+}
+
+static const char *keep_nodes(Assembly *assembly)
+{
+    Slice nodes = assembly->rows->row.text[SLOT_NODES];
+    if (slice_starts(nodes, "None ") || slice_starts(nodes, "("))
+        return NULL;
+    assembly->repairs.cut_nodes += cell_is_cut(nodes);
+    return cell_is_cut(nodes) ? NULL : keep(assembly, nodes);
+}
+
+static bool is_in_cluster(const Assembly *assembly, uint32_t cluster)
+{
+    return cluster < assembly->clusters->len &&
+           slice_is(assembly->rows->row.text[SLOT_CLUSTER], assembly->clusters->pdata[cluster]);
+}
+
+static uint32_t cluster_of_row(Assembly *assembly)
+{
+    if (!bindings_have(&assembly->rows->layout.bindings, SLOT_CLUSTER))
+        return 0;
+    if (is_in_cluster(assembly, assembly->job.cluster))
+        return assembly->job.cluster;
+    const char *name = keep(assembly, assembly->rows->row.text[SLOT_CLUSTER]);
+    return cluster_number(assembly, name ? name : "");
+}
+
+static Times times_of_row(Assembly *assembly, int64_t earliest)
+{
+    const Row *row = &assembly->rows->row;
+    const Bindings *bindings = &assembly->rows->layout.bindings;
+    if (assembly->job.undated)
+        return row_times_undated(row, bindings);
+    Times times = row_times(row, bindings, &assembly->clock, earliest);
+    assembly->latest = MAX(assembly->latest, MAX(MAX(times.start, times.end), times.seen_at));
+    return times;
+}
+
+static void identify(Assembly *assembly)
+{
+    const Row *row = &assembly->rows->row;
+    const ListedId *raw = &row->raw;
+    Job *job = &assembly->job;
+    assembly->ref_cut = row->id.cut && !row->id.dot;
+    job->ref = keep(assembly, (Slice){row->id.job.at, row->id.job.len + assembly->ref_cut});
+    assembly->ref = (Slice){job->ref, row->id.job.len};
+    bool raw_cut = raw->cut && !raw->dot;
+    /* The components of a heterogeneous job have consecutive ids. */
+    job->id = raw->number + (raw->mark == '+' && !raw_cut ? raw->task : 0);
+    job->id_is_parent = raw->mark == '_' || (raw->mark && raw_cut);
+    job->parent = row->id.mark ? row->id.number : 0;
+    /* Tasks whose ids were cut cannot be told apart, so none is taken for another. */
+    uint64_t task = raw_cut ? (uint64_t)row->offset << 32 : raw->mark == '_' ? raw->task + 1ULL : 0;
+    assembly->identity = mix(mix(mix(1, job->cluster), job->id), task);
+}
+
+static void fill_step(Assembly *assembly, const Times *times, Step *step)
+{
+    const Row *row = &assembly->rows->row;
+    step->start = times->start;
+    step->end = times->end;
+    step->suspended_s = times->suspended_s;
+    row_fill_step(row, &assembly->rows->layout.bindings, step);
+    step->nodes = keep_nodes(assembly);
+    step->name = keep(assembly, row->text[SLOT_NAME]);
+    step->submit_line = keep(assembly, row->text[SLOT_SUBMIT_LINE]);
+}
+
+static void read_job_line(Assembly *assembly)
+{
+    const Row *row = &assembly->rows->row;
+    Job *job = &assembly->job;
+    job->submit = row_time(row, SLOT_SUBMIT, &assembly->clock, 0);
+    Times times = times_of_row(assembly, job->submit);
+    job->start = times.start;
+    job->end = times.end;
+    job->suspended_s = times.suspended_s;
+    job->as_of = times.seen_at;
+    job->state = row_state(row);
+    job->limit_s = row_count(row, SLOT_LIMIT);
+    if (job->limit_s)
+        job->limit_s += (int64_t)row->number[SLOT_LIMIT].slack;
+    job->uid = row_count(row, SLOT_UID);
+    job->node_count = row_count(row, SLOT_NODE_COUNT);
+    job->cpus = row_count(row, SLOT_CPUS);
+    job->user = keep(assembly, row->text[SLOT_USER]);
+    job->partition = keep(assembly, row->text[SLOT_PARTITION]);
+    job->name = keep(assembly, row->text[SLOT_NAME]);
+    job->submit_line = keep(assembly, row->text[SLOT_SUBMIT_LINE]);
+    job->nodes = keep_nodes(assembly);
+    assembly->elapsed_slack = (int64_t)row->number[SLOT_ELAPSED].slack;
+    /* Up to 21.08, a job with one step of the same name is listed as one line. */
+    if (row_has_usage(row) && job->start) {
+        assembly->merged.id = 0;
+        fill_step(assembly, &times, &assembly->merged);
+    }
+}
+
+static bool check_id(Rows *rows, GError **error)
+{
+    const Row *row = &rows->row;
+    if (row->raw.cut && !row->raw.mark && !row->raw.dot)
+        return rows_fail(rows, row->offset, error,
+                         "the job id is cut short; run sacct with -P, or with JobID%%30");
+    /* After its job's line it is a decimal comma; alone it may as well mark thousands. */
+    if (row->raw.dot == ',')
+        return rows_fail(rows, row->offset, error,
+                         "the job id has a comma; import JobID into the spreadsheet as text");
+    return true;
+}
+
+bool assembly_begin(Assembly *assembly, GError **error)
+{
+    const Row *row = &assembly->rows->row;
+    const Bindings *bindings = &assembly->rows->layout.bindings;
+    if (!check_id(assembly->rows, error))
+        return false;
+    if (assembly->text_bytes > TEXT_BLOCK / 2) {
+        g_string_chunk_clear(assembly->texts);
+        assembly->text_bytes = 0;
+    }
+    bool has_no_start = !bindings_have(bindings, SLOT_START) && row_is_open(row, bindings);
+    assembly->job = (Job){.key = (uint64_t)row->offset,
+                          .cluster = cluster_of_row(assembly),
+                          .state = STATE_UNKNOWN,
+                          .undated = !assembly->dated || has_no_start,
+                          .account = keep(assembly, row->text[SLOT_ACCOUNT]),
+                          .steps = assembly->job.steps};
+    identify(assembly);
+    assembly->last_number = -1;
+    assembly->ordered = true;
+    assembly->elapsed_slack = 0;
+    assembly->merged.id = STEP_NONE;
+    assembly->has_line = !id_is_step(row);
+    if (assembly->has_line)
+        read_job_line(assembly);
+    else
+        assembly_add_step(assembly);
+    return true;
+}
+
+bool assembly_owns(const Assembly *assembly)
+{
+    const Row *row = &assembly->rows->row;
+    return row->offset >= 0 && id_continues_job(assembly) &&
+           (!row->text[SLOT_CLUSTER].len || is_in_cluster(assembly, assembly->job.cluster));
+}
+
+static Step *append_step(Assembly *assembly)
+{
+    Job *job = &assembly->job;
+    if (job->step_count == assembly->capacity) {
+        assembly->capacity = 2 * assembly->capacity + 8;
+        job->steps = g_renew(Step, job->steps, assembly->capacity);
+    }
+    return &job->steps[job->step_count++];
+}
+
+/* Whether the step to come could repeat an earlier one. */
+static bool may_repeat(const Assembly *assembly, int32_t id)
+{
+    const Job *job = &assembly->job;
+    if (id >= 0)
+        return id <= assembly->last_number;
+    for (size_t i = 0; i < job->step_count; i++) {
+        if (job->steps[i].id == id)
+            return true;
+    }
+    return false;
+}
+
+void assembly_add_step(Assembly *assembly)
+{
+    const Row *row = &assembly->rows->row;
+    const Job *job = &assembly->job;
+    Times times = times_of_row(assembly, job->start);
+    if (!times.start)
+        times.start = times.end ? times.end : job->start;
+    /* Lengths that lost their seconds prove no lateness within what they lost. */
+    int64_t slack = assembly->elapsed_slack + (int64_t)row->number[SLOT_ELAPSED].slack;
+    if (slack && !row_has(row, SLOT_END) && job->end && times.end > job->end)
+        times.end = MAX(job->end, times.end - slack);
+
+    int32_t id = id_of_step(assembly, &times);
+    /* The components of a heterogeneous step share its number. */
+    assembly->ordered = assembly->ordered && (row->id.component || !may_repeat(assembly, id));
+    if (id >= 0)
+        assembly->last_number = id;
+    Step *step = append_step(assembly);
+    step->id = id;
+    fill_step(assembly, &times, step);
+}
+
+static int compare_steps(const void *left, const void *right)
+{
+    const Step *a = left;
+    const Step *b = right;
+    RETURN_UNLESS_EQUAL(step_id_compare(a->id, b->id), 0);
+    RETURN_UNLESS_EQUAL(a->start, b->start);
+    RETURN_UNLESS_EQUAL(a->end, b->end);
+    RETURN_UNLESS_EQUAL(a->max_rss, b->max_rss);
+    RETURN_UNLESS_EQUAL(a->energy, b->energy);
+    RETURN_UNLESS_EQUAL(a->disk_read, b->disk_read);
+    RETURN_UNLESS_EQUAL(a->cpu_us, b->cpu_us);
+    return g_strcmp0(a->nodes, b->nodes);
+}
+
+static bool drop_repeated_steps(Assembly *assembly, GError **error)
+{
+    Job *job = &assembly->job;
+    qsort(job->steps, job->step_count, sizeof(Step), compare_steps);
+    size_t kept = 1;
+    for (size_t i = 1; i < job->step_count; i++) {
+        const Step *step = &job->steps[i];
+        if (compare_steps(step, &job->steps[kept - 1]) == 0) {
+            assembly->repairs.repeated_steps++;
+            continue;
+        }
+        if (assembly->rows->layout.spreadsheet && step->id > 0 &&
+            step->id == job->steps[kept - 1].id)
+            return rows_fail(assembly->rows, (int64_t)job->key, error,
+                             "job %u has two steps %d: a spreadsheet drops the last zero of .%d0; "
+                             "import JobID as text",
+                             job->id, step->id, step->id);
+        job->steps[kept++] = *step;
+    }
+    job->step_count = kept;
+    return true;
+}
+
+/* The job is given the times of its steps, so that none is late, early or left open. */
+static void span_steps(Job *job)
+{
+    bool open = false;
+    bool stateless = false;
+    job->start = job->steps[0].start;
+    for (size_t i = 0; i < job->step_count; i++) {
+        const Step *step = &job->steps[i];
+        job->start = MIN(job->start, step->start);
+        job->end = MAX(job->end, step->end);
+        open |= !step->end;
+        stateless |= step->state == job->state;
+    }
+    /* Having the job's end and state is how sacct shows a step that never ended. */
+    job->end = open ? 0 : job->end + (stateless && !job->undated);
+}
+
+bool assembly_finish(Assembly *assembly, GError **error)
+{
+    if (!assembly->job.step_count && assembly->merged.id != STEP_NONE)
+        *append_step(assembly) = assembly->merged;
+    if (!assembly->has_line)
+        span_steps(&assembly->job);
+    return assembly->ordered || drop_repeated_steps(assembly, error);
+}
+
+uint64_t assembly_fingerprint(const Assembly *assembly)
+{
+    const Job *job = &assembly->job;
+    uint64_t hash = mix(mix(assembly->identity, job->state), (uint64_t)job->submit);
+    hash = mix(mix(mix(hash, (uint64_t)job->start), (uint64_t)job->end), (uint64_t)job->as_of);
+    for (const Step *step = job->steps; step < job->steps + job->step_count; step++) {
+        hash = mix(mix(mix(hash, (uint32_t)step->id), (uint64_t)step->end), step->max_rss);
+        hash = mix(mix(mix(hash, step->energy), step->disk_read), step->cpu_us);
+    }
+    return hash;
+}
