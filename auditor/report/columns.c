@@ -130,7 +130,7 @@ COLUMNS(DEFINE_VALUE)
 const Column columns[] = {COLUMNS(DESCRIBE)};
 const size_t column_count = G_N_ELEMENTS(columns);
 
-const Column *column_find(const char *name)
+const Column *report_column(const char *name)
 {
     for (size_t i = 0; i < column_count; i++) {
         if (g_str_equal(columns[i].name, name))

@@ -29,7 +29,7 @@ extern const Column columns[];
 extern const size_t column_count;
 
 /* NULL for a name that is not a column's. */
-const Column *column_find(const char *name);
+const Column *report_column(const char *name);
 /* Printable UTF-8, empty where nothing is recorded. Good until cell, which starts zeroed, is used
  * again. */
 Slice column_text(const Column *column, const Row *row, Cell *cell);

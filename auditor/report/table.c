@@ -48,7 +48,7 @@ static int column_width(const Audit *audit, const Column *column, const char *ti
         int needed = text_width(column_text(column, audit_row(audit, i), &cell).at);
         width = MAX(width, needed);
     }
-    bool idle = !width || (column == column_find("cluster") && audit->clusters->len < 2);
+    bool idle = !width || (column == report_column("cluster") && audit->clusters->len < 2);
     return idle ? 0 : CLAMP(width, (int)strlen(title), MAX_WIDTH);
 }
 
@@ -97,7 +97,7 @@ static void write_table(FILE *out, const Audit *audit, const Dialect *dialect G_
         return;
     Layout layout;
     for (int i = 0; i < SHOWN; i++) {
-        layout.columns[i] = column_find(shown[i].column);
+        layout.columns[i] = report_column(shown[i].column);
         layout.widths[i] = column_width(audit, layout.columns[i], shown[i].title);
     }
     struct winsize terminal = {0};

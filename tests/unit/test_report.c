@@ -21,7 +21,7 @@ static char *render(const Format *format, Audit *audit)
 static void assert_cell(const Row *row, const char *name, const char *expected)
 {
     g_auto(Cell) cell = {0};
-    const char *text = column_text(column_find(name), row, &cell).at;
+    const char *text = column_text(report_column(name), row, &cell).at;
     ck_assert_msg(g_str_equal(text, expected), "%s is '%s', not '%s'", name, text, expected);
 }
 
@@ -49,7 +49,7 @@ static char *csv_of_name(const char *name)
     g_autofree char *csv = render(&csv_format, audit);
     g_autoptr(GPtrArray) fields = csv_fields(csv);
     ck_assert_uint_eq(fields->len, 2 * column_count);
-    return g_strdup(fields->pdata[column_count + (size_t)(column_find("step_name") - columns)]);
+    return g_strdup(fields->pdata[column_count + (size_t)(report_column("step_name") - columns)]);
 }
 
 static const struct {
