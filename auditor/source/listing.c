@@ -75,6 +75,7 @@ static bool deliver(Listing *listing, const Entry *entry, JobSink *sink, void *c
 static bool survey_job(Survey *survey, Assembly *assembly)
 {
     Job *job = &assembly->job;
+    survey->jobs += assembly->has_line;
     if (!g_hash_table_add(survey->fingerprints, GSIZE_TO_POINTER(assembly_fingerprint(assembly)))) {
         survey->repeated += assembly->has_line;
         assembly->repairs.repeated_steps += !assembly->has_line;
@@ -99,7 +100,6 @@ static bool survey_job(Survey *survey, Assembly *assembly)
                    .held = !assembly->has_line || !job->step_count || !job->end,
                    .leads = true};
     g_array_append_val(survey->entries, entry);
-    survey->jobs += assembly->has_line;
     survey->steps += job->step_count;
     return !entry.held;
 }
@@ -148,7 +148,7 @@ static bool read_through(Listing *listing, Survey *survey, JobSink *sink, void *
     if (survey->steps)
         return true;
     return fail(error, "nothing to audit: %s has %s and no step rows%s", listing->source.name,
-                COUNT_TEXT(survey->jobs, "job"), survey->jobs ? "; run sacct without -X" : "");
+                COUNT_TEXT(survey->jobs, "job row"), survey->jobs ? "; run sacct without -X" : "");
 }
 
 /* Delivers all but the held entries, unless sink is NULL. */

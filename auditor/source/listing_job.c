@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 enum {
-    TEXT_BLOCK = 1 << 16
+    TEXT_BLOCK = 1 << 16,
+    FIRST_STEPS = 8
 };
 
 static uint64_t mix(uint64_t hash, uint64_t value)
@@ -35,6 +36,8 @@ void assembly_init(Assembly *assembly, Rows *rows, GPtrArray *clusters, const ch
                    .cluster_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                    .clock = {.zone = g_time_zone_new_local()},
                    .dated = bindings_fields(bindings) & FIELD_TIMES,
+                   .job.steps = g_new(Step, FIRST_STEPS),
+                   .capacity = FIRST_STEPS,
                    .texts = g_string_chunk_new(TEXT_BLOCK)};
     if (!bindings_have(bindings, SLOT_CLUSTER))
         cluster_number(assembly, cluster ? cluster : "");
@@ -206,7 +209,7 @@ static Step *append_step(Assembly *assembly)
 {
     Job *job = &assembly->job;
     if (job->step_count == assembly->capacity) {
-        assembly->capacity = 2 * assembly->capacity + 8;
+        assembly->capacity *= 2;
         job->steps = g_renew(Step, job->steps, assembly->capacity);
     }
     return &job->steps[job->step_count++];

@@ -30,9 +30,9 @@ static bool find_separator(Slice line, Slice *separator)
     if (g_once_init_enter(&pattern))
         g_once_init_leave(
             &pattern,
-            g_regex_new("(?|job[ _]?id(?:[ _]?raw)?[ \"]*+([^a-z0-9 \"]{0,15}+)"
+            g_regex_new("(?|job[ _]?id(?:[ _]?raw)?[ \"]*+([^a-z0-9 \"\\0]{0,15}+)"
                         "[^a-z0-9]*+[a-z]|"
-                        "([^a-z0-9 \"]{0,15}+)[ \"]{0,99}+job[ _]?id(?:[ _]?raw)?[^a-z0-9]*+$)",
+                        "([^a-z0-9 \"\\0]{0,15}+)[ \"]{0,99}+job[ _]?id(?:[ _]?raw)?[^a-z0-9]*+$)",
                         G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
     g_autoptr(GMatchInfo) match = NULL;
     int from = 0;

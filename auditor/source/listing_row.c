@@ -75,9 +75,10 @@ static size_t split_line(Rows *rows, Slice text)
     if (!layout->separator_len)
         return split_words(text, rows->pieces);
     size_t count = 0;
+    rows->unclosed = false;
     /* sacct itself quotes nothing, so a stray quote is part of a name. */
     if (layout->spreadsheet && memchr(text.at, '"', text.len))
-        count = split_quoted(layout, text, rows->unquoted, rows->pieces);
+        count = split_quoted(layout, text, rows->unquoted, rows->pieces, &rows->unclosed);
     return count ? count : split_separated(layout, text, rows->pieces);
 }
 
@@ -90,7 +91,7 @@ static Outcome read_line(Rows *rows, Slice text)
         return in_columns ? outcome : read_fitted(rows, split_line(rows, text), LINE_MISFIT);
     }
     size_t count = split_line(rows, text);
-    if (count > MAX_PIECES)
+    if (count > MAX_PIECES || rows->unclosed)
         return LINE_MISFIT;
     for (size_t i = 0; i < layout->trailing && count > layout->count; i++)
         count -= trimmed(rows->pieces[count - 1]).len == 0;
@@ -163,6 +164,8 @@ static bool refuse_line(Rows *rows, Slice line, GError **error)
                          layout->separator_len
                              ? "a name holds the separator; run sacct with another --delimiter"
                              : "the padding does not show the blank cells; " SAVE_AGAIN);
+    if (rows->unclosed)
+        return rows_fail(rows, offset, error, "a quote is never closed; " SAVE_AGAIN);
     return rows_fail(rows, offset, error, "the row has %s that do not fit the %s; " SAVE_AGAIN,
                      COUNT_TEXT(split_line(rows, line), "value"),
                      COUNT_TEXT(layout->count, "column"));

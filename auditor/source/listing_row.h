@@ -20,6 +20,7 @@ typedef struct {
     size_t skipped;        /* lines that were taken for remarks */
     int64_t first_skipped; /* its offset */
     const Binding *bad;    /* the cell that the last line failed on */
+    bool unclosed;         /* the last line ended within quotes */
     GString *record, *unquoted;
     Slice pieces[MAX_PIECES], cells[MAX_COLUMNS];
 } Rows;

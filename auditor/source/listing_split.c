@@ -98,7 +98,8 @@ static int never_ends_row(G_GNUC_UNUSED unsigned char byte)
     return 0;
 }
 
-size_t split_quoted(const Layout *layout, Slice line, GString *buffer, Slice *pieces)
+size_t split_quoted(const Layout *layout, Slice line, GString *buffer, Slice *pieces,
+                    bool *unclosed)
 {
     g_string_set_size(buffer, line.len + 1);
     Unquoted kept = {buffer->str, layout->separator[0], pieces, 0};
@@ -108,8 +109,10 @@ size_t split_quoted(const Layout *layout, Slice line, GString *buffer, Slice *pi
     csv_set_space_func(&parser, is_padding);
     csv_set_term_func(&parser, never_ends_row);
     csv_set_blk_size(&parser, line.len + 2);
-    bool sound = csv_parse(&parser, line.at, line.len, keep_field, NULL, &kept) == line.len &&
-                 csv_fini(&parser, keep_field, NULL, &kept) == 0;
+    bool sound = csv_parse(&parser, line.at, line.len, keep_field, NULL, &kept) == line.len;
+    *unclosed = sound && csv_fini(&parser, keep_field, NULL, &kept) != 0;
+    if (*unclosed)
+        keep_field(NULL, 0, &kept);
     csv_free(&parser);
     return sound ? kept.count : 0;
 }

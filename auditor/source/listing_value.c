@@ -10,7 +10,7 @@ enum {
 /* Below Slurm's NO_VAL64. */
 #define LARGEST_VALUE (UINT64_MAX - 2)
 
-static bool take_point(Slice *text)
+static inline bool take_point(Slice *text)
 {
     return slice_take(text, ".") || slice_take(text, ",");
 }
@@ -34,7 +34,7 @@ static bool read_scientific(Slice cell, Reading *reading)
 }
 
 /* 0 unless text is a unit or nothing. */
-static uint64_t unit_of(Slice text, uint64_t base)
+static inline uint64_t unit_of(Slice text, uint64_t base)
 {
     if (text.len != 1)
         return text.len == 0;
@@ -347,7 +347,7 @@ static bool read_step(Slice text, ListedId *id)
 
 bool listed_id_read(Slice cell, ListedId *id)
 {
-    *id = (ListedId){.step_id = STEP_NONE, .cut = cell_is_cut(cell)};
+    *id = (ListedId){.step = slice_of(""), .step_id = STEP_NONE, .cut = cell_is_cut(cell)};
     cell.len -= id->cut;
     Slice rest = cell;
     uint64_t number = 0;
