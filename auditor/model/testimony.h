@@ -23,9 +23,12 @@ typedef enum {
     NOTE_BOOTED,
     NOTE_SLURMD_FATAL,
     NOTE_CLOCK_REJECTED,
+    /* These are not about the host that wrote them. */
     NOTE_NODE_FAILED,
     NOTE_REPORT_DISCARDED,
     NOTE_RECORDS_DROPPED,
+    NOTE_EXTRACT_BEGINS,
+    NOTE_EXTRACT_ENDS,
     NOTE_KIND_COUNT,
 } NoteKind;
 
@@ -54,7 +57,8 @@ typedef enum {
 
 /* One step on one node. */
 typedef struct {
-    const char *node, *file, *version; /* the last two may be NULL */
+    const char *node, *file; /* file may be NULL */
+    const uint32_t *release; /* the three numbers of slurmd's version; may be NULL */
     Fate fate;
     bool covered;         /* no line is known to be missing while the step ran */
     int64_t launch, done; /* 0 when not seen */
@@ -88,6 +92,8 @@ typedef struct {
 /* One line of a job's timeline. */
 typedef struct {
     int64_t time;
+    uint32_t job; /* 0 for a message about the node */
+    int32_t step; /* of its prefix, or STEP_NONE */
     const char *node, *text;
     bool routine;
 } TimelineLine;

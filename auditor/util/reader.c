@@ -201,3 +201,8 @@ void reader_free(Reader *reader)
     g_free(reader->name);
     g_free(reader);
 }
+
+bool reader_is_packed(const Reader *reader)
+{
+    return reader->decoder != NULL;
+}

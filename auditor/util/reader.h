@@ -16,6 +16,7 @@ Reader *reader_open_fd(int fd, const char *name, GError **error);
  * A damaged file is an error, never an early end: silence is evidence too. */
 bool reader_next(Reader *reader, Slice *line, GError **error);
 const char *reader_name(const Reader *reader);
+bool reader_is_packed(const Reader *reader);
 
 /* The size of a plain file, in which one can seek; -1 for a pipe or a compressed file. */
 int64_t reader_size(const Reader *reader);

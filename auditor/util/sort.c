@@ -37,3 +37,17 @@ void sort_distinct(GArray *numbers)
     }
     g_array_set_size(numbers, kept);
 }
+
+guint array_lower_bound(const GArray *array, const void *key, GCompareFunc compare)
+{
+    size_t size = g_array_get_element_size((GArray *)array);
+    guint low = 0;
+    for (guint high = array->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (compare(array->data + middle * size, key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,0 +1,70 @@
+/* The inside of Evidence, shared by the files of this folder. */
+#pragma once
+#include "evidence/evidence.h"
+#include "evidence/logfiles.h"
+#include "util/wallclock.h"
+
+#include <pthread.h>
+
+enum {
+    CLOCK_SLACK_S = 15 * MINUTE, /* between a row's time and a line's, in the same zone */
+    ZONE_SLACK_S = 26 * HOUR,    /* the same in any two zones */
+};
+
+/* One step of the ledger on one node. Times are 0 when not seen. */
+typedef struct {
+    uint32_t step, launch, done;
+} Visit;
+
+typedef struct {
+    Visit *visits; /* in the ledger's order */
+    uint32_t visit_count;
+    uint32_t cluster;
+    bool audited;  /* it ran a step of an audited job */
+    int64_t from;  /* the start of the first such step */
+    int64_t first, last; /* of its log; 0 without one */
+    bool damaged;  /* part of its log could not be read */
+    bool shows_stepd; /* its log is of a kind that slurmstepd's lines reach */
+    GArray *gaps;  /* of uint32_t, sorted: when its log lacks a line that must have been written */
+    GArray *unclaimed; /* of uint32_t: `done with` lines that name no step and fit none */
+    const char *file;
+    const Note *started; /* slurmd's last start */
+    int64_t skew, skew_first, skew_last;
+} NodeLog;
+
+struct evidence {
+    LogRequest request;
+    Audit *audit;
+    LogFiles *files;
+    const Ledger *ledger;
+    int64_t from, to; /* the period that is read */
+    NodeLog *nodes;   /* by the ledger's index */
+    uint32_t node_count;
+    uint8_t *audited_ids; /* a bit for each audited job id, shared by ids that are far apart */
+
+    pthread_mutex_t lock; /* for nodes, audit and all below */
+    GArray *jobs_by_id;   /* of id << 32 | index, sorted; made when first needed */
+    GHashTable *job_notes;  /* job id -> its notes */
+    GHashTable *node_notes; /* node name, or "" for the cluster -> the notes that name no job */
+    GPtrArray *notes;       /* owns them all */
+    GPtrArray *strays;
+    GPtrArray *strange_files, *unplaced; /* names of logs that could not be used */
+    GArray *timeline;
+};
+
+static inline uint64_t step_key(uint32_t job, int32_t step)
+{
+    return (uint64_t)job << 32 | (uint32_t)step;
+}
+
+/* Lists each node's steps, and works out the period to read. */
+void store_index(Evidence *evidence);
+/* May also be true of other ids. */
+bool store_is_audited(const Evidence *evidence, uint32_t job_id);
+/* The ledger's step of that id that ran nearest to time, or NULL. Takes the lock. */
+const StepFacts *store_find_step(Evidence *evidence, uint32_t job_id, int32_t step, int64_t time);
+/* When a step's nodes should have finished it; NO_LIMIT while it runs. */
+int64_t store_step_end(const Ledger *ledger, const StepFacts *step);
+/* NULL for a node that the step did not run on. */
+const Visit *store_find_visit(const Evidence *evidence, uint32_t node, uint32_t step);
+const Stray *store_find_stray(const Evidence *evidence, uint32_t job, int32_t step);

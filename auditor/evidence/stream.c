@@ -1,0 +1,158 @@
+#include "evidence/stream.h"
+
+#include "evidence/agenda.h"
+#include "evidence/messages.h"
+#include "util/compare.h"
+
+enum {
+    MAX_QUOTE = 1000,       /* of a line that is kept as evidence */
+    REPEAT_S = 10 * MINUTE, /* a message that comes again within this continues its note */
+};
+
+static void timeline_line_clear(void *line)
+{
+    g_free((char *)((TimelineLine *)line)->text);
+}
+
+Stream *stream_new(Slice name, uint32_t node)
+{
+    Stream *stream = g_new(Stream, 1);
+    *stream = (Stream){.name = slice_dup(name), .node = node,
+                       .events = g_array_new(FALSE, FALSE, sizeof(Event)),
+                       .notes = g_ptr_array_new_with_free_func(g_free),
+                       .timeline = g_array_new(FALSE, FALSE, sizeof(TimelineLine)),
+                       .step_of_pid = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    g_array_set_clear_func(stream->timeline, timeline_line_clear);
+    return stream;
+}
+
+static bool repeats(const Note *note, const Message *message, int64_t time)
+{
+    return note && note->job == message->job && note->step == message->step && !message->host.len &&
+           time >= note->time && time - note->last <= REPEAT_S && note->kind != NOTE_SLURMD_FATAL &&
+           memcmp(note->numbers, message->numbers, sizeof note->numbers) == 0;
+}
+
+static void add_note(Stream *stream, const Message *message, int64_t time, Slice text)
+{
+    Note **last = &stream->last_note[message->kind];
+    if (repeats(*last, message, time)) {
+        (*last)->last = MAX((*last)->last, time);
+        return;
+    }
+    /* Cancellations are many, and are never quoted. */
+    text.len = message->kind == NOTE_CANCELLED ? 0 : MIN(text.len, MAX_QUOTE);
+    Note *note = *last = g_malloc0(sizeof *note + text.len + message->host.len + 2);
+    char *quote = memcpy(note + 1, text.at, text.len);
+    *note = (Note){.kind = message->kind, .time = time, .last = time, .job = message->job,
+                   .step = message->step, .text = quote, .file = stream->file};
+    memcpy(note->numbers, message->numbers, sizeof note->numbers);
+    if (message->host.len)
+        note->node = memcpy(quote + text.len + 1, message->host.at, message->host.len);
+    g_ptr_array_add(stream->notes, note);
+}
+
+/* A slurmstepd that named its step in one line is known by its process id until it is done. */
+static void follow_pid(Stream *stream, const LogLine *line, Message *message)
+{
+    void *pid = GUINT_TO_POINTER(line->pid);
+    const Event *known = g_hash_table_lookup(stream->step_of_pid, pid);
+    if (message->job && message->step != STEP_NONE) {
+        Event *named = g_new(Event, 1);
+        *named = (Event){.job = message->job, .step = message->step};
+        g_hash_table_insert(stream->step_of_pid, pid, named);
+    } else if (known) {
+        message->job = known->job;
+        message->step = known->step;
+    }
+    if (message->kind == NOTE_DONE)
+        g_hash_table_remove(stream->step_of_pid, pid);
+}
+
+static void add_event(Stream *stream, const LogLine *line, const Message *message, int64_t time)
+{
+    /* A prefix that is missing from a file's line belongs to a launch that was refused. */
+    if (!message->job && !line->via_syslog)
+        return;
+    Event event = {message->job, message->job ? message->step : (int32_t)line->pid, (uint32_t)time,
+                   message->kind == NOTE_DONE};
+    g_array_append_val(stream->events, event);
+}
+
+static bool mentions(Slice text, uint32_t job)
+{
+    char digits[16];
+    g_snprintf(digits, sizeof digits, "%u", job);
+    for (Slice rest = text; slice_take_past(&rest, digits);) {
+        const char *start = rest.at - strlen(digits);
+        if ((start == text.at || strchr(" =_", start[-1])) && (!rest.len || !g_ascii_isdigit(*rest.at)))
+            return true;
+    }
+    return false;
+}
+
+static void add_to_timeline(Stream *stream, const GArray *ids, const LogLine *line,
+                            const Message *message, int64_t time)
+{
+    uint32_t job = message ? message->job : line->job;
+    bool belongs = message && !job && message->kind != NOTE_DONE;
+    for (guint i = 0; !belongs && i < ids->len; i++) {
+        uint32_t id = g_array_index(ids, uint32_t, i);
+        belongs = job ? job == id : line->writer != BY_OTHER && mentions(line->message, id);
+        job = belongs ? id : job;
+    }
+    if (!belongs)
+        return;
+    TimelineLine entry = {.time = time, .job = job, .step = line->step, .routine = !message,
+                          .text = g_strndup(line->message.at, MIN(line->message.len, MAX_QUOTE))};
+    g_array_append_val(stream->timeline, entry);
+}
+
+static void add_message(Stream *stream, JobOutput output, const LogLine *line, Message *message,
+                        int64_t time, Slice text)
+{
+    if (line->by_stepd && line->pid && !line->job)
+        follow_pid(stream, line, message);
+    if (output.job && !message->job) {
+        *message = (Message){.kind = message->kind, .job = output.job, .step = STEP_NONE,
+                             .numbers = {output.task_number}};
+    }
+    if (message->kind == NOTE_LAUNCH || message->kind == NOTE_DONE)
+        add_event(stream, line, message, time);
+    else
+        add_note(stream, message, time, text);
+}
+
+void stream_add_line(Stream *stream, const LogRequest *request, const LogScan *scan,
+                     JobOutput output, const LogLine *line, int64_t time, Slice text)
+{
+    if (line->writer == BY_NODE) {
+        stream->first = stream->first ? MIN(stream->first, time) : time;
+        stream->last = MAX(stream->last, time);
+        stream->zoned = line->stamp.kind == STAMP_EPOCH;
+        stream->shows_stepd |= line->by_stepd || !line->via_syslog;
+    }
+    bool included = log_scan_includes(scan, time);
+    Message message;
+    bool known = (included || line->label.len) && message_recognise(line, &message);
+    if (known && message.kind >= NOTE_EXTRACT_BEGINS) {
+        stream->open_extracts += message.kind == NOTE_EXTRACT_BEGINS ? 1 : -1;
+        stream->extracted = true;
+        return;
+    }
+    if (known && included)
+        add_message(stream, output, line, &message, time, text);
+    if (request->wants_timeline && included)
+        add_to_timeline(stream, request->job_ids, line, known ? &message : NULL, time);
+}
+
+void stream_free(Stream *stream)
+{
+    agenda_free(stream->agenda);
+    g_free(stream->name);
+    g_array_unref(stream->events);
+    g_ptr_array_unref(stream->notes);
+    g_array_unref(stream->timeline);
+    g_hash_table_unref(stream->step_of_pid);
+    g_free(stream);
+}

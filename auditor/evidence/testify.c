@@ -1,0 +1,212 @@
+/* Answers the verdict's questions from what was gathered. */
+#include "evidence/coverage.h"
+
+#include "util/compare.h"
+
+enum {
+    NOTE_SLACK_S = 5 * MINUTE, /* between a row and a line about it, with clocks that MUNGE accepts */
+    REBOOT_S = DAY,            /* for a failed node to come back and say so */
+};
+
+typedef struct {
+    const Job *job;
+    int32_t step;
+    int64_t start, end; /* 0 and NO_LIMIT where they are not known */
+} Question;
+
+static bool is_about_task(const Note *note, const Job *job)
+{
+    const char *task = job->ref ? strchr(job->ref, '_') : NULL;
+    return task && g_ascii_strtoull(task + 1, NULL, 10) + 1 == note->numbers[0];
+}
+
+/* The output of an array task is named for its parent. */
+static bool is_from_task_output(const Note *note)
+{
+    return note->time == TIME_UNDATED && note->step == STEP_NONE && note->numbers[0];
+}
+
+static bool overlaps(const Note *note, int64_t start, int64_t end)
+{
+    return note->time == TIME_UNDATED || (note->last >= start && note->time <= end);
+}
+
+static void add_job_notes(const Evidence *evidence, const Question *question, bool of_step,
+                          GPtrArray *found)
+{
+    const Job *job = question->job;
+    const uint32_t ids[] = {job->id_is_parent ? 0 : job->id, job->parent};
+    for (size_t which = 0; which < G_N_ELEMENTS(ids); which++) {
+        const GPtrArray *notes = g_hash_table_lookup(evidence->job_notes, GUINT_TO_POINTER(ids[which]));
+        for (guint i = 0; notes && i < notes->len; i++) {
+            Note *note = notes->pdata[i];
+            bool is_ours = which ? is_from_task_output(note) && is_about_task(note, job)
+                                 : !is_from_task_output(note);
+            /* The next run of a requeued job can follow within minutes. */
+            int64_t before = job->submit > job->start - NOTE_SLACK_S ? job->start - job->submit + 5 : NOTE_SLACK_S;
+            if (is_ours && note->step == (of_step ? question->step : STEP_NONE) &&
+                overlaps(note, question->start - MAX(before, 5), question->end + NOTE_SLACK_S))
+                g_ptr_array_add(found, note);
+        }
+    }
+}
+
+static void add_node_notes(const Evidence *evidence, const Question *question, const char *name,
+                           GPtrArray *found)
+{
+    const GPtrArray *notes = g_hash_table_lookup(evidence->node_notes, name);
+    for (guint i = 0; notes && question->start && i < notes->len; i++) {
+        Note *note = notes->pdata[i];
+        bool bears = note->kind == NOTE_BOOTED
+                         ? note->time - note->numbers[0] > question->start &&
+                               note->time - note->numbers[0] <= question->end + REBOOT_S
+                         : note->time != TIME_UNDATED && overlaps(note, question->start, question->end + 5);
+        if (bears)
+            g_ptr_array_add(found, note);
+    }
+}
+
+static void judge_trace(const Evidence *evidence, const Question *question, Trace *trace,
+                        int64_t horizon)
+{
+    const NodeLog *node =
+        &evidence->nodes[MIN(ledger_find_node(evidence->ledger, trace->node), evidence->node_count)];
+    trace->file = node->file ? node->file : trace->file;
+    trace->release = node->started ? node->started->numbers : NULL;
+    if (node->gaps && question->start)
+        coverage_judge(node, trace, question->start, question->end, horizon);
+    else
+        trace->fate = trace->done ? FATE_FINISHED : FATE_UNKNOWN;
+}
+
+static Testimony testify(const Evidence *evidence, const Question *question, GArray *traces,
+                         int64_t horizon)
+{
+    Testimony testimony = {.checked = evidence->audit->logs_read, .traces = traces,
+                           .notes = g_ptr_array_new()};
+    add_job_notes(evidence, question, true, testimony.notes);
+    if (question->step != STEP_NONE)
+        add_job_notes(evidence, question, false, testimony.notes);
+    for (guint i = 0; i < traces->len; i++) {
+        Trace *trace = &g_array_index(traces, Trace, i);
+        judge_trace(evidence, question, trace, horizon);
+        add_node_notes(evidence, question, trace->node, testimony.notes);
+    }
+    add_node_notes(evidence, question, "", testimony.notes);
+    return testimony;
+}
+
+static GArray *copy_traces(const Stray *stray)
+{
+    GArray *traces = g_array_new(FALSE, FALSE, sizeof(Trace));
+    return stray ? g_array_append_vals(traces, stray->traces->data, stray->traces->len) : traces;
+}
+
+Testimony evidence_testify(const Evidence *evidence, const Job *job, uint32_t index)
+{
+    const Ledger *ledger = evidence->ledger;
+    const StepFacts *step = ledger_step(ledger, index);
+    const NodeSet *set = ledger_nodes(ledger, step);
+    Question question = {job, step->id, job->undated ? 0 : step->start,
+                         job->undated ? NO_LIMIT : store_step_end(ledger, step)};
+    /* Where a listing has no nodes, lines still match by id. */
+    GArray *traces = copy_traces(set->count || job->id_is_parent ? NULL : store_find_stray(evidence, job->id, step->id));
+    for (uint32_t rank = 0; rank < set->count; rank++) {
+        const Visit *visit = store_find_visit(evidence, set->nodes[rank], index);
+        Trace trace = {.node = ledger->node_names->pdata[set->nodes[rank]],
+                       .launch = visit ? visit->launch : 0, .done = visit ? visit->done : 0};
+        g_array_append_val(traces, trace);
+    }
+    if (job->id_is_parent)
+        question.start = 0;
+    int64_t horizon = job->end > step->start ? MIN(question.end, job->end) : question.end;
+    Testimony testimony = testify(evidence, &question, traces, horizon);
+    testimony.all_nodes = set->count > 0;
+    return testimony;
+}
+
+Testimony evidence_testify_stray(const Evidence *evidence, const Job *job, const Stray *stray)
+{
+    int64_t end = MAX(job->end ? job->end : MIN(job->as_of, NO_LIMIT), stray->launch);
+    Question question = {job, stray->step, stray->launch ? stray->launch : stray->done,
+                         stray->done ? stray->done : end};
+    return testify(evidence, &question, copy_traces(stray), question.end);
+}
+
+/* The batch script is the job, and the extern step is told to stop only when the job ends. */
+int64_t evidence_job_over(const Evidence *evidence, uint32_t job)
+{
+    const Ledger *ledger = evidence->ledger;
+    const JobFacts *facts = ledger_job(ledger, job);
+    const Stray *batch = store_find_stray(evidence, facts->id, STEP_BATCH);
+    int64_t over = batch && batch->done >= facts->start ? batch->done : 0;
+    for (uint32_t i = facts->first_step; !over && i < ledger_steps_end(ledger, job); i++) {
+        const StepFacts *step = ledger_step(ledger, i);
+        const NodeSet *set = ledger_nodes(ledger, step);
+        if (step->id != STEP_BATCH && step->id != STEP_EXTERN)
+            continue;
+        /* A resize ends the extern step on the nodes that the job gives up, so all must agree. */
+        for (uint32_t rank = 0; rank < set->count && (over || !rank); rank++) {
+            const Visit *visit = store_find_visit(evidence, set->nodes[rank], i);
+            over = visit && visit->done ? MAX(over, visit->done) : 0;
+        }
+    }
+    return over == TIME_UNDATED ? facts->start : over >= facts->start ? over : 0;
+}
+
+static void mark_unfinished(const Evidence *evidence, const NodeLog *node, bool *suspect)
+{
+    for (const Visit *visit = node->visits; visit < node->visits + node->visit_count; visit++) {
+        const StepFacts *step = visit->done ? NULL : ledger_step(evidence->ledger, visit->step);
+        if (step && visit->launch && step->end && step->id != STEP_EXTERN && !(step->flags & ROW_COMPLETE))
+            suspect[step->job] = true;
+    }
+}
+
+static bool has_telling_note(const GPtrArray *notes, unsigned kinds)
+{
+    for (guint i = 0; notes && i < notes->len; i++) {
+        if (kinds & 1U << ((const Note *)notes->pdata[i])->kind)
+            return true;
+    }
+    return false;
+}
+
+/* The kernel does not always say whose process it killed. */
+static void mark_killed(const Evidence *evidence, uint32_t index, bool *suspect)
+{
+    const NodeLog *node = &evidence->nodes[index];
+    const char *name = evidence->ledger->node_names->pdata[index];
+    if (!has_telling_note(g_hash_table_lookup(evidence->node_notes, name), 1U << NOTE_OOM))
+        return;
+    for (const Visit *visit = node->visits; visit < node->visits + node->visit_count; visit++) {
+        const StepFacts *step = ledger_step(evidence->ledger, visit->step);
+        suspect[step->job] |= (step->flags & ROW_KILLED) != 0;
+    }
+}
+
+void evidence_mark_suspects(const Evidence *evidence, bool *suspect)
+{
+    const unsigned telling = 1U << NOTE_RANK_TIMEOUT | 1U << NOTE_UNKILLABLE | 1U << NOTE_OOM |
+                             1U << NOTE_KILLED | 1U << NOTE_THREAD_LIMIT;
+    for (uint32_t i = 0; i < evidence->node_count; i++) {
+        mark_unfinished(evidence, &evidence->nodes[i], suspect);
+        mark_killed(evidence, i, suspect);
+    }
+    for (uint32_t i = 0; evidence->audit->logs_read && i < evidence->ledger->jobs->len; i++) {
+        const JobFacts *job = ledger_job(evidence->ledger, i);
+        suspect[i] |= (!job->end && evidence_job_over(evidence, i)) ||
+                      has_telling_note(g_hash_table_lookup(evidence->job_notes, GUINT_TO_POINTER(job->id)), telling);
+    }
+}
+
+GArray *evidence_noted_arrays(const Evidence *evidence)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (guint i = 0; i < evidence->notes->len; i++) {
+        const Note *note = evidence->notes->pdata[i];
+        if (note->job && is_from_task_output(note))
+            g_array_append_val(ids, note->job);
+    }
+    return ids;
+}
