@@ -21,16 +21,18 @@ Agenda *agenda_new(const Evidence *evidence, uint32_t node)
     unsigned bits = g_bit_storage(log->visit_count) + 1;
     Agenda *agenda = g_new(Agenda, 1);
     *agenda = (Agenda){g_new(Entry, log->visit_count), log->visit_count, 64 - bits,
-                     g_new0(uint32_t, 1UL << bits)};
+                       g_new0(uint32_t, 1UL << bits)};
     for (uint32_t i = 0; i < agenda->count; i++) {
         const StepFacts *step = ledger_step(ledger, log->visits[i].step);
         const JobFacts *job = ledger_job(ledger, step->job);
         uint32_t *chain = chain_of(agenda, step_key(job->id, step->id));
-        agenda->entries[i] = (Entry){
-            .key = step_key(job->id, step->id), .start = job->undated ? 0 : step->start,
-            .end = (uint32_t)(job->undated ? NO_LIMIT : store_step_end(ledger, step)),
-            .next = *chain, .complete = (step->flags & ROW_COMPLETE) != 0,
-            .alone = ledger_nodes(ledger, step)->count == 1};
+        agenda->entries[i] =
+            (Entry){.key = step_key(job->id, step->id),
+                    .start = job->undated ? 0 : step->start,
+                    .end = (uint32_t)(job->undated ? NO_LIMIT : store_step_end(ledger, step)),
+                    .next = *chain,
+                    .complete = (step->flags & ROW_COMPLETE) != 0,
+                    .alone = ledger_nodes(ledger, step)->count == 1};
         *chain = i + 1;
     }
     return agenda;
@@ -42,7 +44,8 @@ static int64_t misfit(const Entry *entry, const Event *event, int64_t slack)
     int64_t time = event->time;
     if (time == TIME_UNDATED || !entry->start)
         return (event->is_done ? entry->done : entry->launch) != 0;
-    if (time + slack < entry->start || time > entry->end + slack + (event->is_done ? LATE_DONE_S : 0))
+    if (time + slack < entry->start ||
+        time > entry->end + slack + (event->is_done ? LATE_DONE_S : 0))
         return -1;
     if (!event->is_done)
         return ABS(time - entry->start);
@@ -79,7 +82,8 @@ static void claim_nearest(Entry *entry, const GArray *times, bool *taken)
     guint best = times->len;
     int64_t least = CLAIM_S + 1;
     for (guint i = array_lower_bound(times, &from, compare_uint32);
-         i < times->len && g_array_index(times, uint32_t, i) <= (int64_t)entry->end + CLAIM_S; i++) {
+         i < times->len && g_array_index(times, uint32_t, i) <= (int64_t)entry->end + CLAIM_S;
+         i++) {
         int64_t distance = ABS((int64_t)g_array_index(times, uint32_t, i) - entry->end);
         if (!taken[i] && distance < least) {
             best = i;

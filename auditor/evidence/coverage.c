@@ -18,9 +18,9 @@ static void find_gaps(const Evidence *evidence, NodeLog *node, bool *unaccounted
         unaccounted[visit->step] |= !visit->done;
         if (!(step->flags & ROW_COMPLETE) || ledger_job(evidence->ledger, step->job)->undated)
             continue;
-        if (!visit->launch)
+        if (!visit->launch && step->start >= node->from)
             g_array_append_val(node->gaps, step->start);
-        if (!visit->done)
+        if (!visit->done && step->end >= node->from && step->end <= evidence->to)
             g_array_append_val(node->gaps, step->end);
     }
     g_array_sort(node->gaps, compare_uint32);
@@ -37,7 +37,8 @@ void coverage_settle(Evidence *evidence)
     for (uint32_t i = 0; i < ledger->steps->len; i++) {
         const StepFacts *step = ledger_step(ledger, i);
         const JobFacts *job = ledger_job(ledger, step->job);
-        covered += !unaccounted[i] && step->end && step->nodes && job->id && job->role == JOB_AUDITED;
+        covered +=
+            !unaccounted[i] && step->end && step->nodes && job->id && job->role == JOB_AUDITED;
     }
     evidence->audit->tally.covered_steps = covered;
 }

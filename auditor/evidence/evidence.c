@@ -9,7 +9,10 @@
 #include "util/progress.h"
 #include "util/text.h"
 
-enum { MAX_THREADS = 8, NAMED_FILES = 3 };
+enum {
+    MAX_THREADS = 8,
+    NAMED_FILES = 3
+};
 
 static bool find_files(LogFiles *files, const LogRequest *request, GError **error)
 {
@@ -28,14 +31,18 @@ static Evidence *evidence_new(const LogRequest *request, const Ledger *ledger, A
 {
     Evidence *evidence = g_new(Evidence, 1);
     *evidence = (Evidence){
-        .request = *request, .audit = audit, .ledger = ledger, .files = log_files_new(audit->failures),
+        .request = *request,
+        .audit = audit,
+        .ledger = ledger,
+        .files = log_files_new(audit->failures),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .job_notes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
-        .node_notes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-                                            (GDestroyNotify)g_ptr_array_unref),
+        .node_notes =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
         .notes = g_ptr_array_new_with_free_func(g_free),
         .strays = g_ptr_array_new_with_free_func((GDestroyNotify)stray_free),
-        .strange_files = g_ptr_array_new(), .unplaced = g_ptr_array_new(),
+        .strange_files = g_ptr_array_new(),
+        .unplaced = g_ptr_array_new(),
         .timeline = g_array_new(FALSE, FALSE, sizeof(TimelineLine)),
     };
     return evidence;

@@ -12,7 +12,7 @@ typedef struct {
     GTimeZone *zone;
     GHashTable *aliases; /* host name -> node name */
     Window window;
-    const GArray *job_ids; /* sorted; NULL unless only these jobs are of interest */
+    const GArray *job_ids; /* NULL unless only these jobs are of interest */
     bool wants_timeline;   /* of those jobs */
 } LogRequest;
 
@@ -34,6 +34,8 @@ const GArray *evidence_timeline(const Evidence *evidence);
 /* index is the step's place in the ledger. */
 Testimony evidence_testify(const Evidence *evidence, const Job *job, uint32_t index);
 Testimony evidence_testify_stray(const Evidence *evidence, const Job *job, const Stray *stray);
+/* Whether another job of the ledger ran on one of the step's nodes at the same time. */
+bool evidence_is_shared(const Evidence *evidence, uint32_t index);
 /* When the logs show that the ledger's open job of that index ended; else 0. */
 int64_t evidence_job_over(const Evidence *evidence, uint32_t job);
 

@@ -18,7 +18,8 @@ static void print_marker(const Extract *extract, GTimeZone *zone, int64_t time, 
     g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(time);
     g_autoptr(GDateTime) local = g_date_time_to_timezone(utc, zone);
     g_autofree char *stamp = g_date_time_format(local, extract->zoned ? "%FT%T%:z" : "%FT%T");
-    (void)fprintf(extract->out, "%s: [%s] %s\n", extract->node, time > TIME_UNDATED ? stamp : "0", marker);
+    (void)fprintf(extract->out, "%s: [%s] %s\n", extract->node, time > TIME_UNDATED ? stamp : "0",
+                  marker);
 }
 
 static void take_line(LogScan *scan, const LogLine *line, int64_t time, Slice text)
@@ -60,7 +61,8 @@ static bool find_files(LogFiles *files, const LogRequest *request, const char *n
     char *only_default[] = {(char *)request->default_path, NULL};
     for (char **path = request->paths ? request->paths : only_default; *path; path++) {
         g_autofree char *named = g_regex_replace_literal(names, *path, -1, 0, node, 0, error);
-        g_autofree char *own = named ? g_regex_replace_literal(hosts, named, -1, 0, host, 0, error) : NULL;
+        g_autofree char *own =
+            named ? g_regex_replace_literal(hosts, named, -1, 0, host, 0, error) : NULL;
         if (!own || !log_files_add(files, own, error))
             return false;
         if (!request->paths || strcmp(own, *path) != 0)
@@ -78,8 +80,11 @@ bool extract_logs(const LogRequest *request, const char *node, FILE *out, GPtrAr
         return false;
     Extract extract = {.node = node, .out = out};
     const Window *window = &request->window;
-    LogScan scan = {.zone = request->zone, .from = window->since, .to = window->until,
-                    .pivot = MAX(window->since, window->settled - 150L * DAY), .sink = take_line,
+    LogScan scan = {.zone = request->zone,
+                    .from = window->since,
+                    .to = window->until,
+                    .pivot = MAX(window->since, window->settled - 150L * DAY),
+                    .sink = take_line,
                     .context = &extract};
     for (guint i = 0; i < files->groups->len; i++)
         read_group(files->groups->pdata[i], &scan, failures);

@@ -101,7 +101,8 @@ static void read_group(Harvest *harvest)
     for (guint i = 0; i < files->len; i++) {
         const LogFile *file = &g_array_index(files, LogFile, i);
         g_autoptr(GError) error = NULL;
-        if ((!file->modified || file->modified >= harvest->scan.from) && !read_file(harvest, file, &error))
+        if ((!file->modified || file->modified >= harvest->scan.from) &&
+            !read_file(harvest, file, &error))
             g_ptr_array_add(harvest->failures, g_strdup(error->message));
         cut_short |= file->cut_short;
     }
@@ -133,10 +134,15 @@ static void harvest_clear(Harvest *harvest)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Harvest, harvest_clear)
 
+static uint32_t node_of_group(const Evidence *evidence, const LogGroup *group)
+{
+    return group->node ? host_find(evidence, slice_of(group->node))
+                       : host_find_in_path(evidence, slice_of(group->stem));
+}
+
 static Harvest harvest_new(Evidence *evidence, const LogGroup *group, int64_t slack)
 {
-    uint32_t node = group->node ? host_find(evidence, slice_of(group->node))
-                                : host_find_in_path(evidence, slice_of(group->stem));
+    uint32_t node = node_of_group(evidence, group);
     /* A node's own log is needed only from the start of its own steps, or of the window. */
     int64_t from = evidence->from;
     int64_t since = evidence->request.window.since;
@@ -145,9 +151,16 @@ static Harvest harvest_new(Evidence *evidence, const LogGroup *group, int64_t sl
     JobOutput output = job_output_of(group->stem);
     int64_t to = MIN(evidence->to, evidence->audit->now);
     return (Harvest){
-        .evidence = evidence, .group = group, .node = node, .output = output, .rereadable = true,
-        .scan = {.zone = evidence->request.zone, .from = from - slack, .to = evidence->to + slack,
-                 .pivot = MAX(from + (to - from) / 2, to - 150L * DAY), .sink = take_line,
+        .evidence = evidence,
+        .group = group,
+        .node = node,
+        .output = output,
+        .rereadable = true,
+        .scan = {.zone = evidence->request.zone,
+                 .from = from - slack,
+                 .to = evidence->to + slack,
+                 .pivot = MAX(from + (to - from) / 2, to - 150L * DAY),
+                 .sink = take_line,
                  .writer = output.job ? BY_JOB : writer_of_path(slice_of(group->stem))},
         .streams = g_ptr_array_new_with_free_func((GDestroyNotify)stream_free),
         .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -192,6 +205,10 @@ static bool try_harvest(Evidence *evidence, const LogGroup *group, int64_t slack
 /* Only a log that turns out to be in another zone is read twice. A pipe cannot be. */
 void harvest_group(Evidence *evidence, const LogGroup *group)
 {
+    uint32_t node = node_of_group(evidence, group);
+    if (evidence->audit->narrowed && evidence->audit->tally.jobs && node != NO_NODE &&
+        !evidence->nodes[node].audited)
+        return;
     bool is_pipe = !g_array_index(group->files, LogFile, 0).modified;
     if (is_pipe || !try_harvest(evidence, group, CLOCK_SLACK_S))
         try_harvest(evidence, group, ZONE_SLACK_S);

@@ -2,7 +2,9 @@
 
 #include "util/hostlist.h"
 
-enum { MAX_VOTES = 2000 };
+enum {
+    MAX_VOTES = 2000
+};
 
 uint32_t host_find(const Evidence *evidence, Slice name)
 {
@@ -33,8 +35,8 @@ static Slice take_last_part(Slice *path)
 /* `n01` of `slurmd.n01.log`, `slurmd-n01.log`, `slurmd.log.n01` and `n01_slurmd.log`. */
 static Slice strip_log_words(Slice name)
 {
-    static const char *const words[] = {"slurmd", "slurm", "log", "txt", "json", "messages",
-                                        "syslog", "journal", "kern", "dmesg"};
+    static const char *const words[] = {"slurmd",   "slurm",  "log",     "txt",  "json",
+                                        "messages", "syslog", "journal", "kern", "dmesg"};
     for (size_t i = 0; i < G_N_ELEMENTS(words) && name.len; i++) {
         size_t len = strlen(words[i]);
         if (slice_is(name, words[i]))
@@ -81,7 +83,8 @@ static unsigned cast_votes(Evidence *evidence, const Stream *stream, unsigned *v
             event->job ? store_find_step(evidence, event->job, event->step, event->time) : NULL;
         if (!step)
             continue;
-        bool is_dated = event->time != TIME_UNDATED && !ledger_job(evidence->ledger, step->job)->undated;
+        bool is_dated =
+            event->time != TIME_UNDATED && !ledger_job(evidence->ledger, step->job)->undated;
         if (is_dated && (event->time + (int64_t)ZONE_SLACK_S < step->start ||
                          event->time > store_step_end(evidence->ledger, step) + ZONE_SLACK_S))
             continue;

@@ -33,7 +33,8 @@ static bool find_offset(const Stream *stream, int64_t *offset)
     /* The lower median: a prolog can make a launch late, but nothing makes it early. */
     qsort(samples, count, sizeof *samples, compare_uint32);
     if (count)
-        *offset = (samples[(count - 1) / 2] + ZONE_STEP_S / 2L) / ZONE_STEP_S * ZONE_STEP_S - ZONE_SLACK_S;
+        *offset = (samples[(count - 1) / 2] + ZONE_STEP_S / 2L) / ZONE_STEP_S * ZONE_STEP_S -
+                  ZONE_SLACK_S;
     return count > 0;
 }
 
@@ -44,7 +45,8 @@ bool join_place(Evidence *evidence, Stream *stream)
         stream->unplaced &= stream->node == NO_NODE;
     }
     stream->agenda = agenda_new(evidence, stream->node);
-    bool expects_lines = stream->last && stream->node != NO_NODE && evidence->nodes[stream->node].audited;
+    bool expects_lines =
+        stream->last && stream->node != NO_NODE && evidence->nodes[stream->node].audited;
     return find_offset(stream, &stream->offset) ? stream->offset == 0 : !expects_lines;
 }
 
@@ -78,7 +80,8 @@ static bool take_event(const Agenda *agenda, Event *event, const GArray *strays,
         return false;
     if (!event->is_done) {
         /* A second launch after the step's end is the next run of a requeued job. */
-        if (entry->launch > TIME_UNDATED && event->time > MAX(entry->end, entry->launch + SAME_MOMENT_S)) {
+        if (entry->launch > TIME_UNDATED &&
+            event->time > MAX(entry->end, entry->launch + SAME_MOMENT_S)) {
             g_hash_table_insert(open, entry, GUINT_TO_POINTER(strays->len + 1));
             return false;
         }
@@ -145,6 +148,7 @@ static void merge_into_node(NodeLog *node, const Stream *stream, const GArray *u
             node->last = MAX(node->last, entry->end);
     }
     g_array_append_vals(node->unclaimed, unnamed->data, unnamed->len);
+    node->zone_offset = stream->offset ? stream->offset : node->zone_offset;
     node->damaged |= stream->damaged;
     node->shows_stepd |= stream->shows_stepd;
     if (!stream->last)
@@ -203,8 +207,9 @@ void join_stream(Evidence *evidence, Stream *stream)
 
     pthread_mutex_lock(&evidence->lock);
     bool is_known = stream->node != NO_NODE;
-    const char *name = audit_keep(
-        evidence->audit, is_known ? evidence->ledger->node_names->pdata[stream->node] : stream->name);
+    const char *name =
+        audit_keep(evidence->audit,
+                   is_known ? evidence->ledger->node_names->pdata[stream->node] : stream->name);
     if (is_known)
         merge_into_node(&evidence->nodes[stream->node], stream, unnamed);
     if (stream->unplaced)

@@ -66,7 +66,8 @@ static char **make_environment(const GPtrArray *nodes, const char *nodes_path, i
     char **environment = g_environ_setenv(g_get_environ(), "AUDIT_NODES_FILE", nodes_path, TRUE);
     environment = g_environ_setenv(environment, "AUDIT_SINCE", since, TRUE);
     environment = g_environ_setenv(environment, "AUDIT_UNTIL", until, TRUE);
-    return g_environ_setenv(environment, "AUDIT_NODES", strlen(list) < MAX_VARIABLE ? list : "", TRUE);
+    return g_environ_setenv(environment, "AUDIT_NODES", strlen(list) < MAX_VARIABLE ? list : "",
+                            TRUE);
 }
 
 /* How the command went wrong, or NULL. */
@@ -108,10 +109,10 @@ bool log_command_run(LogFiles *files, const char *command, const GPtrArray *node
     g_auto(GStrv) environment = make_environment(nodes, nodes_path, from, to);
     Spool spool = {open_unnamed(error), -1};
     GPid child = 0;
-    bool started = spool.output >= 0 && (spool.complaints = open_unnamed(error)) >= 0 &&
-                   g_spawn_async(NULL, (char *[]){"/bin/sh", "-c", (char *)command, NULL},
-                                 environment, G_SPAWN_DO_NOT_REAP_CHILD, set_up_child, &spool,
-                                 &child, error);
+    bool started =
+        spool.output >= 0 && (spool.complaints = open_unnamed(error)) >= 0 &&
+        g_spawn_async(NULL, (char *[]){"/bin/sh", "-c", (char *)command, NULL}, environment,
+                      G_SPAWN_DO_NOT_REAP_CHILD, set_up_child, &spool, &child, error);
     if (started) {
         g_autofree char *problem = await_end(child, timeout_s);
         keep_output(files, &spool, problem);

@@ -9,7 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_FOLDER_DEPTH = 64 };
+enum {
+    MAX_FOLDER_DEPTH = 64
+};
 
 static void file_clear(void *data)
 {
@@ -89,7 +91,8 @@ void log_files_add_fd(LogFiles *files, const char *name, int fd, bool cut_short)
     add_file(files, (LogFile){.path = g_strdup(name), .fd = fd, .cut_short = cut_short}, NULL);
 }
 
-static bool add_path(LogFiles *files, const char *path, const char *node, int depth, GError **error);
+static bool add_path(LogFiles *files, const char *path, const char *node, int depth,
+                     GError **error);
 
 static void add_inner(LogFiles *files, const char *path, const char *node, int depth)
 {
@@ -133,8 +136,13 @@ static bool add_path(LogFiles *files, const char *path, const char *node, int de
         return fail(error, "cannot read %s: it is not a regular file", path);
     if (depth == 0 && access(path, R_OK) != 0)
         return fail_errno(error, "read", path);
-    add_file(files, (LogFile){.path = g_strdup(path), .fd = -1, .inode = status.st_ino, .size = status.st_size,
-                              .modified = S_ISREG(status.st_mode) ? MAX(status.st_mtime, 1) : 0}, node);
+    add_file(files,
+             (LogFile){.path = g_strdup(path),
+                       .fd = -1,
+                       .inode = status.st_ino,
+                       .size = status.st_size,
+                       .modified = S_ISREG(status.st_mode) ? MAX(status.st_mtime, 1) : 0},
+             node);
     return true;
 }
 

@@ -7,8 +7,8 @@ typedef struct {
     int64_t modified; /* 0 where that says nothing, as for a pipe */
     uint64_t inode;
     int64_t size;
-    int fd;           /* of a file that has no path; else -1 */
-    bool cut_short;   /* known to lack its end */
+    int fd;         /* of a file that has no path; else -1 */
+    bool cut_short; /* known to lack its end */
 } LogFile;
 
 typedef struct {

@@ -48,8 +48,8 @@ static bool parse(Cursor *cursor, Slice *text, LogLine *line)
         *text = (Slice){cursor->storage->str, cursor->storage->len};
     bool parsed = log_line_parse(*text, writer, line);
     if (writer == BY_JOB) {
-        *line = (LogLine){.writer = BY_JOB, .step = STEP_NONE,
-                          .message = parsed ? line->message : *text};
+        *line = (LogLine){
+            .writer = BY_JOB, .step = STEP_NONE, .message = parsed ? line->message : *text};
         return true;
     }
     if (!line->via_syslog && ends_with_done(line->message))

@@ -18,7 +18,7 @@ struct LogScan {
     void *context;
 
     /* Results. */
-    bool trimmed;            /* part of the file was passed over */
+    bool trimmed;             /* part of the file was passed over */
     bool has_text, has_lines; /* the second, if any could be parsed */
 };
 

@@ -32,9 +32,9 @@ static const struct {
     {NOTE_OOM, BY_NODE | BY_JOB, "Detected %n oom-kill event~ in %i"},
     {NOTE_OOM, BY_NODE | BY_JOB, "Detected %n oom_kill event~ in %i"},
     {NOTE_OOM, BY_NODE, "task %n (%n) Out Of Memory"},
-    {NOTE_OOM, BY_NODE | BY_JOB, "StepId=~ exceeded ~memory limit~being killed"},
-    {NOTE_OOM, BY_NODE | BY_JOB, "Step ~ exceeded ~memory limit~being killed"},
-    {NOTE_OOM, BY_NODE | BY_JOB, "Job ~ exceeded ~memory limit~being killed"},
+    {NOTE_OOM, BY_NODE | BY_JOB, "StepId=%i exceeded ~memory limit~being killed"},
+    {NOTE_OOM, BY_NODE | BY_JOB, "Step %i exceeded ~memory limit~being killed"},
+    {NOTE_OOM, BY_NODE | BY_JOB, "Job %i exceeded ~memory limit~being killed"},
     {NOTE_OOM, BY_KERNEL, "oom-kill:constraint=~task_memcg=%c"},
     {NOTE_OOM, BY_KERNEL, "Task in %c~ killed as a result of limit"},
     {NOTE_OOM, BY_KERNEL, "Memory cgroup out of memory: Kill"},
@@ -170,6 +170,9 @@ bool message_recognise(const LogLine *line, Message *message)
     }
     if (found && message->kind == NOTE_LAUNCH && message->step == STEP_NONE)
         message->step = STEP_BATCH;
+    /* Only the steps that survive can write this, so it is taken for the whole job. */
+    if (found && message->kind == NOTE_NODE_FAILED)
+        message->step = STEP_NONE;
     if (!fatal || line->writer != BY_NODE || (found && line->by_stepd))
         return found;
     message->kind = line->by_stepd ? NOTE_STEPD_FATAL : NOTE_SLURMD_FATAL;

@@ -20,9 +20,11 @@ static Incident *add_incident(Evidence *evidence, const char *name, Cause cause,
     if (audit->narrowed && !evidence->nodes[index].audited)
         return NULL;
     Incident incident = {.severity = cause == CLOCK_SKEW ? SEVERITY_WARNING : SEVERITY_ERROR,
-                         .cause = cause, .finding = FINDING_COUNT,
+                         .cause = cause,
+                         .finding = FINDING_COUNT,
                          .cluster = cluster_of(evidence, &evidence->nodes[index]),
-                         .nodes = audit_keep(audit, name), .text = audit_keep(audit, text),
+                         .nodes = audit_keep(audit, name),
+                         .text = audit_keep(audit, text),
                          .first = first == TIME_UNDATED ? 0 : first,
                          .last = last == TIME_UNDATED ? 0 : last};
     g_array_append_val(audit->incidents, incident);
@@ -30,8 +32,8 @@ static Incident *add_incident(Evidence *evidence, const char *name, Cause cause,
 }
 
 /* systemd restarts a slurmd that dies at once again and again: that is one incident. */
-static void report_notes(Evidence *evidence, const char *name, const GPtrArray *notes, NoteKind kind,
-                         Cause cause)
+static void report_notes(Evidence *evidence, const char *name, const GPtrArray *notes,
+                         NoteKind kind, Cause cause)
 {
     Incident *incident = NULL;
     for (guint i = 0; i < notes->len; i++) {
@@ -67,7 +69,10 @@ static void report_node(Evidence *evidence, uint32_t index)
     NodeStatus status = {.cluster = cluster_of(evidence, node),
                          .name = audit_keep(evidence->audit, name),
                          .log_first = node->first == TIME_UNDATED ? node->from : node->first,
-                         .log_last = node->last, .gaps = g_array_ref(node->gaps)};
+                         .log_last = node->last,
+                         .last_launch = node->last_launch,
+                         .zone_offset = node->zone_offset,
+                         .gaps = g_array_ref(node->gaps)};
     g_array_append_val(evidence->audit->nodes, status);
 }
 

@@ -5,10 +5,17 @@ static const struct {
     const char *text;
     int32_t step;
 } id_words[] = {
-    {"StepId=", STEP_NONE}, {"JobId=", STEP_NONE}, {"JobID=", STEP_NONE},
-    {"job ", STEP_NONE},    {"Job ", STEP_NONE},   {"job_id ", STEP_NONE},
-    {"step ", STEP_NONE},   {"Step ", STEP_NONE},  {"STEP ", STEP_NONE},
-    {"JOB ", STEP_BATCH},   {"EXTERN STEP FOR ", STEP_EXTERN},
+    {"StepId=", STEP_NONE},
+    {"JobId=", STEP_NONE},
+    {"JobID=", STEP_NONE},
+    {"job ", STEP_NONE},
+    {"Job ", STEP_NONE},
+    {"job_id ", STEP_NONE},
+    {"step ", STEP_NONE},
+    {"Step ", STEP_NONE},
+    {"STEP ", STEP_NONE},
+    {"JOB ", STEP_BATCH},
+    {"EXTERN STEP FOR ", STEP_EXTERN},
     {"INTERACTIVE STEP FOR ", STEP_INTERACTIVE},
 };
 
@@ -27,8 +34,8 @@ static bool take_id(Slice *text, Message *message)
     if (!slice_take_number(text, &job))
         return false;
     /* Arrays and heterogeneous jobs give the raw id in parentheses: `10_2(12)`, `10+2.0 (12.0)`. */
-    bool is_member = (slice_take(text, "_") || slice_take(text, "+")) &&
-                     slice_take_number(text, &ignored);
+    bool is_member =
+        (slice_take(text, "_") || slice_take(text, "+")) && slice_take_number(text, &ignored);
     if (is_member && slice_take_past(text, "(")) {
         slice_take(text, "StepId=");
         slice_take_number(text, &job);

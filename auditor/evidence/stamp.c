@@ -4,8 +4,8 @@
 
 /* journalctl names months in its user's language: here English, German, French and Spanish. */
 static const char *const month_names[] = {
-    "jan ene", "feb fév", "mar mär", "apr avr abr", "may mai",  "jun juin",
-    "jul juil", "aug aoû ago", "sep",     "oct okt",     "nov",      "dec dez déc dic",
+    "jan ene",  "feb fév",     "mar mär", "apr avr abr", "may mai", "jun juin",
+    "jul juil", "aug aoû ago", "sep",     "oct okt",     "nov",     "dec dez déc dic",
 };
 
 static unsigned month_of_name(Slice name)

@@ -5,6 +5,7 @@
 
 enum {
     ID_BITS = 1 << 23,
+    NEIGHBOURS = 500,
     OLDEST_OPEN_S = 30 * DAY, /* how far back logs are read for a job that is still open */
 };
 
@@ -25,10 +26,12 @@ static void add_visits(Evidence *evidence, const JobFacts *job, uint32_t index, 
     for (uint32_t i = 0; i < set->count; i++) {
         NodeLog *node = &evidence->nodes[set->nodes[i]];
         /* No line announces an extern step. */
-        node->visits[node->visit_count++] = (Visit){index, step->id == STEP_EXTERN ? TIME_UNDATED : 0, 0};
+        node->visits[node->visit_count++] =
+            (Visit){index, step->id == STEP_EXTERN ? TIME_UNDATED : 0, 0};
         if (job->role != JOB_AUDITED)
             continue;
         node->from = node->audited ? MIN(node->from, from) : from;
+        node->last_launch = MAX(node->last_launch, step->start);
         node->cluster = job->cluster;
         node->audited = true;
     }
@@ -118,7 +121,8 @@ static const StepFacts *find_in_job(const Ledger *ledger, uint32_t job, int32_t 
 {
     const StepFacts *first = ledger_step(ledger, ledger_job(ledger, job)->first_step);
     const StepFacts *end = ledger_step(ledger, ledger_steps_end(ledger, job));
-    for (const StepFacts *step = id > 0 && id < end - first ? first + id : first; step < end; step++) {
+    for (const StepFacts *step = id > 0 && id < end - first ? first + id : first; step < end;
+         step++) {
         if (step->id == id)
             return step;
     }
@@ -161,8 +165,34 @@ const Stray *store_find_stray(const Evidence *evidence, uint32_t job, int32_t st
 {
     uint64_t key = step_key(job, step);
     const GPtrArray *strays = evidence->strays;
-    const Stray *const *found =
-        strays->len ? bsearch(&key, (void *)strays->pdata, strays->len, sizeof(void *), stray_compare)
-                    : NULL;
+    const Stray *const *found = strays->len ? bsearch(&key, (void *)strays->pdata, strays->len,
+                                                      sizeof(void *), stray_compare)
+                                            : NULL;
     return found ? *found : NULL;
+}
+
+static bool runs_beside(const Ledger *ledger, const StepFacts *step, const Visit *visit)
+{
+    const StepFacts *other = ledger_step(ledger, visit->step);
+    return other->job != step->job && other->start < store_step_end(ledger, step) &&
+           step->start < store_step_end(ledger, other);
+}
+
+bool evidence_is_shared(const Evidence *evidence, uint32_t index)
+{
+    const StepFacts *step = ledger_step(evidence->ledger, index);
+    const NodeSet *set = ledger_nodes(evidence->ledger, step);
+    for (uint32_t rank = 0; !ledger_job(evidence->ledger, step->job)->undated && rank < set->count;
+         rank++) {
+        const NodeLog *node = &evidence->nodes[set->nodes[rank]];
+        const Visit *own = store_find_visit(evidence, set->nodes[rank], index);
+        /* The ledger is roughly in order of submission, so such a job is a neighbour. */
+        for (ptrdiff_t away = 1; own && away <= NEIGHBOURS; away++) {
+            if ((away <= own - node->visits && runs_beside(evidence->ledger, step, own - away)) ||
+                (away < node->visits + node->visit_count - own &&
+                 runs_beside(evidence->ledger, step, own + away)))
+                return true;
+        }
+    }
+    return false;
 }

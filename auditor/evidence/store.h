@@ -20,12 +20,14 @@ typedef struct {
     Visit *visits; /* in the ledger's order */
     uint32_t visit_count;
     uint32_t cluster;
-    bool audited;  /* it ran a step of an audited job */
-    int64_t from;  /* the start of the first such step */
+    bool audited;        /* it ran a step of an audited job */
+    int64_t from;        /* the start of the first such step */
+    int64_t last_launch; /* and of the last */
+    int64_t zone_offset;
     int64_t first, last; /* of its log; 0 without one */
-    bool damaged;  /* part of its log could not be read */
-    bool shows_stepd; /* its log is of a kind that slurmstepd's lines reach */
-    GArray *gaps;  /* of uint32_t, sorted: when its log lacks a line that must have been written */
+    bool damaged;        /* part of its log could not be read */
+    bool shows_stepd;    /* its log is of a kind that slurmstepd's lines reach */
+    GArray *gaps; /* of uint32_t, sorted: when its log lacks a line that must have been written */
     GArray *unclaimed; /* of uint32_t: `done with` lines that name no step and fit none */
     const char *file;
     const Note *started; /* slurmd's last start */
@@ -42,8 +44,8 @@ struct evidence {
     uint32_t node_count;
     uint8_t *audited_ids; /* a bit for each audited job id, shared by ids that are far apart */
 
-    pthread_mutex_t lock; /* for nodes, audit and all below */
-    GArray *jobs_by_id;   /* of id << 32 | index, sorted; made when first needed */
+    pthread_mutex_t lock;   /* for nodes, audit and all below */
+    GArray *jobs_by_id;     /* of id << 32 | index, sorted; made when first needed */
     GHashTable *job_notes;  /* job id -> its notes */
     GHashTable *node_notes; /* node name, or "" for the cluster -> the notes that name no job */
     GPtrArray *notes;       /* owns them all */

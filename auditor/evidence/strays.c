@@ -15,7 +15,8 @@ static bool is_of_interest(Evidence *evidence, const Stream *stream, const Event
 {
     const Window *window = &evidence->request.window;
     if (!store_is_audited(evidence, event->job))
-        return !evidence->request.job_ids && event->time + (int64_t)CLOCK_SLACK_S >= window->since &&
+        return !evidence->request.job_ids &&
+               event->time + (int64_t)CLOCK_SLACK_S >= window->since &&
                event->time < window->until + CLOCK_SLACK_S && stream->node != NO_NODE;
     if (!stream->unplaced)
         return true;
@@ -40,7 +41,9 @@ static Stray *stray_new(const Evidence *evidence, const Stream *stream, const Ev
 {
     const NodeLog *node = &evidence->nodes[MIN(stream->node, evidence->node_count)];
     Stray *stray = g_new(Stray, 1);
-    *stray = (Stray){.job = event->job, .step = event->step, .cluster = node->cluster,
+    *stray = (Stray){.job = event->job,
+                     .step = event->step,
+                     .cluster = node->cluster,
                      .trusted = node->visit_count > 0,
                      .traces = g_array_sized_new(FALSE, FALSE, sizeof(Trace), 1)};
     g_array_append_val(stray->traces, ((Trace){.node = name, .file = stream->file}));

@@ -17,7 +17,8 @@ static void timeline_line_clear(void *line)
 Stream *stream_new(Slice name, uint32_t node)
 {
     Stream *stream = g_new(Stream, 1);
-    *stream = (Stream){.name = slice_dup(name), .node = node,
+    *stream = (Stream){.name = slice_dup(name),
+                       .node = node,
                        .events = g_array_new(FALSE, FALSE, sizeof(Event)),
                        .notes = g_ptr_array_new_with_free_func(g_free),
                        .timeline = g_array_new(FALSE, FALSE, sizeof(TimelineLine)),
@@ -44,8 +45,13 @@ static void add_note(Stream *stream, const Message *message, int64_t time, Slice
     text.len = message->kind == NOTE_CANCELLED ? 0 : MIN(text.len, MAX_QUOTE);
     Note *note = *last = g_malloc0(sizeof *note + text.len + message->host.len + 2);
     char *quote = memcpy(note + 1, text.at, text.len);
-    *note = (Note){.kind = message->kind, .time = time, .last = time, .job = message->job,
-                   .step = message->step, .text = quote, .file = stream->file};
+    *note = (Note){.kind = message->kind,
+                   .time = time,
+                   .last = time,
+                   .job = message->job,
+                   .step = message->step,
+                   .text = quote,
+                   .file = stream->file};
     memcpy(note->numbers, message->numbers, sizeof note->numbers);
     if (message->host.len)
         note->node = memcpy(quote + text.len + 1, message->host.at, message->host.len);
@@ -85,7 +91,8 @@ static bool mentions(Slice text, uint32_t job)
     g_snprintf(digits, sizeof digits, "%u", job);
     for (Slice rest = text; slice_take_past(&rest, digits);) {
         const char *start = rest.at - strlen(digits);
-        if ((start == text.at || strchr(" =_", start[-1])) && (!rest.len || !g_ascii_isdigit(*rest.at)))
+        if ((start == text.at || strchr(" =_", start[-1])) &&
+            (!rest.len || !g_ascii_isdigit(*rest.at)))
             return true;
     }
     return false;
@@ -103,7 +110,10 @@ static void add_to_timeline(Stream *stream, const GArray *ids, const LogLine *li
     }
     if (!belongs)
         return;
-    TimelineLine entry = {.time = time, .job = job, .step = line->step, .routine = !message,
+    TimelineLine entry = {.time = time,
+                          .job = job,
+                          .step = line->step,
+                          .routine = !message,
                           .text = g_strndup(line->message.at, MIN(line->message.len, MAX_QUOTE))};
     g_array_append_val(stream->timeline, entry);
 }
@@ -114,7 +124,9 @@ static void add_message(Stream *stream, JobOutput output, const LogLine *line, M
     if (line->by_stepd && line->pid && !line->job)
         follow_pid(stream, line, message);
     if (output.job && !message->job) {
-        *message = (Message){.kind = message->kind, .job = output.job, .step = STEP_NONE,
+        *message = (Message){.kind = message->kind,
+                             .job = output.job,
+                             .step = STEP_NONE,
                              .numbers = {output.task_number}};
     }
     if (message->kind == NOTE_LAUNCH || message->kind == NOTE_DONE)

@@ -1,4 +1,5 @@
-/* What one group of files says of one host, on that host's clock, until it is joined to the rows. */
+/* What one group of files says of one host, on that host's clock, until it is joined to the rows.
+ */
 #pragma once
 #include "evidence/logscan.h"
 #include "evidence/store.h"
@@ -25,9 +26,9 @@ typedef struct {
     bool damaged;
     int open_extracts; /* begun and not ended */
     bool extracted;
-    int64_t offset; /* of its zone from the one assumed */
+    int64_t offset;        /* of its zone from the one assumed */
     struct Agenda *agenda; /* of its node, once it is placed */
-    bool unplaced;  /* it has steps of known nodes, but which is its own is not clear */
+    bool unplaced;         /* it has steps of known nodes, but which is its own is not clear */
 } Stream;
 
 /* The job whose output a file is, from its name `slurm-12.out` or `slurm-10_2.out`. */

@@ -4,8 +4,10 @@
 #include "util/compare.h"
 
 enum {
-    NOTE_SLACK_S = 5 * MINUTE, /* between a row and a line about it, with clocks that MUNGE accepts */
-    REBOOT_S = DAY,            /* for a failed node to come back and say so */
+    /* Between a row and a line about it. The next run of a requeued job waits two minutes. */
+    EARLY_NOTE_S = MINUTE,
+    LATE_NOTE_S = 2 * MINUTE,
+    REBOOT_S = DAY, /* for a failed node to come back and say so */
 };
 
 typedef struct {
@@ -37,15 +39,14 @@ static void add_job_notes(const Evidence *evidence, const Question *question, bo
     const Job *job = question->job;
     const uint32_t ids[] = {job->id_is_parent ? 0 : job->id, job->parent};
     for (size_t which = 0; which < G_N_ELEMENTS(ids); which++) {
-        const GPtrArray *notes = g_hash_table_lookup(evidence->job_notes, GUINT_TO_POINTER(ids[which]));
+        const GPtrArray *notes =
+            g_hash_table_lookup(evidence->job_notes, GUINT_TO_POINTER(ids[which]));
         for (guint i = 0; notes && i < notes->len; i++) {
             Note *note = notes->pdata[i];
             bool is_ours = which ? is_from_task_output(note) && is_about_task(note, job)
                                  : !is_from_task_output(note);
-            /* The next run of a requeued job can follow within minutes. */
-            int64_t before = job->submit > job->start - NOTE_SLACK_S ? job->start - job->submit + 5 : NOTE_SLACK_S;
             if (is_ours && note->step == (of_step ? question->step : STEP_NONE) &&
-                overlaps(note, question->start - MAX(before, 5), question->end + NOTE_SLACK_S))
+                overlaps(note, question->start - EARLY_NOTE_S, question->end + LATE_NOTE_S))
                 g_ptr_array_add(found, note);
         }
     }
@@ -57,10 +58,11 @@ static void add_node_notes(const Evidence *evidence, const Question *question, c
     const GPtrArray *notes = g_hash_table_lookup(evidence->node_notes, name);
     for (guint i = 0; notes && question->start && i < notes->len; i++) {
         Note *note = notes->pdata[i];
-        bool bears = note->kind == NOTE_BOOTED
-                         ? note->time - note->numbers[0] > question->start &&
-                               note->time - note->numbers[0] <= question->end + REBOOT_S
-                         : note->time != TIME_UNDATED && overlaps(note, question->start, question->end + 5);
+        bool bears =
+            note->kind == NOTE_BOOTED
+                ? note->time - note->numbers[0] > question->start &&
+                      note->time - note->numbers[0] <= question->end + REBOOT_S
+                : note->time != TIME_UNDATED && overlaps(note, question->start, question->end + 5);
         if (bears)
             g_ptr_array_add(found, note);
     }
@@ -70,7 +72,8 @@ static void judge_trace(const Evidence *evidence, const Question *question, Trac
                         int64_t horizon)
 {
     const NodeLog *node =
-        &evidence->nodes[MIN(ledger_find_node(evidence->ledger, trace->node), evidence->node_count)];
+        &evidence
+             ->nodes[MIN(ledger_find_node(evidence->ledger, trace->node), evidence->node_count)];
     trace->file = node->file ? node->file : trace->file;
     trace->release = node->started ? node->started->numbers : NULL;
     if (node->gaps && question->start)
@@ -82,8 +85,8 @@ static void judge_trace(const Evidence *evidence, const Question *question, Trac
 static Testimony testify(const Evidence *evidence, const Question *question, GArray *traces,
                          int64_t horizon)
 {
-    Testimony testimony = {.checked = evidence->audit->logs_read, .traces = traces,
-                           .notes = g_ptr_array_new()};
+    Testimony testimony = {
+        .checked = evidence->audit->logs_read, .traces = traces, .notes = g_ptr_array_new()};
     add_job_notes(evidence, question, true, testimony.notes);
     if (question->step != STEP_NONE)
         add_job_notes(evidence, question, false, testimony.notes);
@@ -99,7 +102,9 @@ static Testimony testify(const Evidence *evidence, const Question *question, GAr
 static GArray *copy_traces(const Stray *stray)
 {
     GArray *traces = g_array_new(FALSE, FALSE, sizeof(Trace));
-    return stray ? g_array_append_vals(traces, stray->traces->data, stray->traces->len) : traces;
+    return stray && stray->traces
+               ? g_array_append_vals(traces, stray->traces->data, stray->traces->len)
+               : traces;
 }
 
 Testimony evidence_testify(const Evidence *evidence, const Job *job, uint32_t index)
@@ -110,11 +115,13 @@ Testimony evidence_testify(const Evidence *evidence, const Job *job, uint32_t in
     Question question = {job, step->id, job->undated ? 0 : step->start,
                          job->undated ? NO_LIMIT : store_step_end(ledger, step)};
     /* Where a listing has no nodes, lines still match by id. */
-    GArray *traces = copy_traces(set->count || job->id_is_parent ? NULL : store_find_stray(evidence, job->id, step->id));
+    GArray *traces = copy_traces(
+        set->count || job->id_is_parent ? NULL : store_find_stray(evidence, job->id, step->id));
     for (uint32_t rank = 0; rank < set->count; rank++) {
         const Visit *visit = store_find_visit(evidence, set->nodes[rank], index);
         Trace trace = {.node = ledger->node_names->pdata[set->nodes[rank]],
-                       .launch = visit ? visit->launch : 0, .done = visit ? visit->done : 0};
+                       .launch = visit ? visit->launch : 0,
+                       .done = visit ? visit->done : 0};
         g_array_append_val(traces, trace);
     }
     if (job->id_is_parent)
@@ -158,7 +165,8 @@ static void mark_unfinished(const Evidence *evidence, const NodeLog *node, bool 
 {
     for (const Visit *visit = node->visits; visit < node->visits + node->visit_count; visit++) {
         const StepFacts *step = visit->done ? NULL : ledger_step(evidence->ledger, visit->step);
-        if (step && visit->launch && step->end && step->id != STEP_EXTERN && !(step->flags & ROW_COMPLETE))
+        if (step && visit->launch && step->end && step->id != STEP_EXTERN &&
+            !(step->flags & ROW_COMPLETE))
             suspect[step->job] = true;
     }
 }
@@ -195,8 +203,10 @@ void evidence_mark_suspects(const Evidence *evidence, bool *suspect)
     }
     for (uint32_t i = 0; evidence->audit->logs_read && i < evidence->ledger->jobs->len; i++) {
         const JobFacts *job = ledger_job(evidence->ledger, i);
-        suspect[i] |= (!job->end && evidence_job_over(evidence, i)) ||
-                      has_telling_note(g_hash_table_lookup(evidence->job_notes, GUINT_TO_POINTER(job->id)), telling);
+        suspect[i] |=
+            (!job->end && evidence_job_over(evidence, i)) ||
+            has_telling_note(g_hash_table_lookup(evidence->job_notes, GUINT_TO_POINTER(job->id)),
+                             telling);
     }
 }
 

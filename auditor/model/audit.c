@@ -34,6 +34,7 @@ const Job *audit_keep_job(Audit *audit, const Job *job)
 {
     Job *copy = g_new(Job, 1);
     *copy = *job;
+    copy->measured = job_measured(job);
     copy->steps = NULL;
     copy->step_count = 0;
     copy->submit_line = NULL;
@@ -83,6 +84,17 @@ static int row_compare(const void *left, const void *right)
 void audit_sort(Audit *audit)
 {
     g_array_sort(audit->rows, row_compare);
+}
+
+size_t audit_rows_of_job(const Audit *audit, size_t first)
+{
+    const Job *job = audit_row(audit, first)->job;
+    size_t end = first;
+    for (const Job *next; end < audit->rows->len &&
+                          (next = audit_row(audit, end)->job)->id == job->id &&
+                          next->key == job->key && next->cluster == job->cluster;)
+        end++;
+    return end - first;
 }
 
 size_t audit_count(const Audit *audit, Severity severity)

@@ -53,6 +53,7 @@ typedef struct {
     GArray *gaps;                  /* of uint32_t: times at which its log lacks a line */
     unsigned measured, unmeasured; /* a bit for each Usage that long steps had, or lacked */
     int64_t last_launch;           /* when the last audited step on it began; 0 if not known */
+    int64_t zone_offset;           /* of its log from the zone assumed */
 } NodeStatus;
 
 typedef struct {
@@ -90,6 +91,8 @@ Step audit_keep_step(Audit *audit, const Step *step);
 void audit_notice(Audit *audit, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Puts the rows in the report's order: cluster, job, run, step. */
 void audit_sort(Audit *audit);
+/* How many sorted rows, from first on, are of the same run of one job. */
+size_t audit_rows_of_job(const Audit *audit, size_t first);
 size_t audit_count(const Audit *audit, Severity severity);
 /* Nothing was audited, or something was not read: the report must not pass for all clear. */
 bool audit_is_incomplete(const Audit *audit);

@@ -1,5 +1,7 @@
 #include "model/job.h"
 
+#include "model/catalog.h"
+
 #include <signal.h>
 
 static const struct {
@@ -66,6 +68,22 @@ int64_t step_elapsed(const Step *step)
 bool step_was_killed(const Step *step)
 {
     return step->exit_code == SIGKILL || step->exit_code == (128 + SIGKILL) << 8;
+}
+
+unsigned step_measured(const Step *step)
+{
+    return (unsigned)metric_has_value(step->max_rss) << USAGE_MEMORY |
+           (unsigned)metric_has_value(step->energy) << USAGE_ENERGY |
+           (unsigned)metric_has_value(step->disk_read) << USAGE_DISK |
+           (unsigned)metric_has_value(step->cpu_us) << USAGE_CPU;
+}
+
+unsigned job_measured(const Job *job)
+{
+    unsigned measured = job->measured;
+    for (size_t i = 0; i < job->step_count; i++)
+        measured |= job->steps[i].id == STEP_EXTERN ? 0 : step_measured(&job->steps[i]);
+    return measured;
 }
 
 Step step_blank(int32_t id)

@@ -96,6 +96,7 @@ typedef struct {
     bool id_is_parent; /* the listing gives only `100_7`, so logs cannot be matched */
     bool resized;      /* an earlier row of this id ended in a resize */
     bool ended_suspended;
+    unsigned measured; /* in the audit's copy: a bit for each Usage that a step has a figure for */
     const char *ref, *user, *account, *partition, *name, *nodes, *submit_line; /* may be NULL */
     Step *steps;
     size_t step_count;
@@ -116,6 +117,10 @@ int step_id_compare(int32_t a, int32_t b);
 int64_t step_elapsed(const Step *step);
 /* Ended by SIGKILL, as the signal or as a shell's status 137. */
 bool step_was_killed(const Step *step);
+/* A bit for each Usage that the step has a figure for. */
+unsigned step_measured(const Step *step);
+/* The same for any step of a job but extern, or as the audit's copy of it remembers. */
+unsigned job_measured(const Job *job);
 /* A step of which nothing is known but its id. */
 Step step_blank(int32_t id);
 

@@ -42,7 +42,8 @@ typedef struct {
     uint32_t fetch_id;   /* what the source finds it by */
     uint16_t cluster;
     uint8_t role;
-    bool undated;
+    bool undated : 1;
+    bool overdue : 1; /* open long after its time limit */
 } JobFacts;
 
 typedef struct {

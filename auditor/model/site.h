@@ -34,6 +34,10 @@ typedef struct {
 
 #define NO_LIMIT ((int64_t)UINT32_MAX)
 
+enum {
+    CLEAN_UP_S = 10
+}; /* from SIGKILL, which ends KillWait, to the step's report */
+
 /* The shortest step that is sure to have been sampled. */
 static inline int64_t site_long_step(const Site *site)
 {

@@ -53,6 +53,7 @@ typedef enum {
     FATE_SILENT,     /* launched and never finished, in a log that covers the whole step */
     FATE_ABSENT,     /* never launched, in such a log */
     FATE_FINISHED,
+    FATE_COUNT,
 } Fate;
 
 /* One step on one node. */

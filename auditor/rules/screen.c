@@ -289,10 +289,7 @@ Findings screen_ruled_out(Fields fields)
 
 static unsigned usage_flags(const Step *step)
 {
-    unsigned flags = (unsigned)metric_has_value(step->max_rss) << USAGE_MEMORY |
-                     (unsigned)metric_has_value(step->energy) << USAGE_ENERGY |
-                     (unsigned)metric_has_value(step->disk_read) << USAGE_DISK |
-                     (unsigned)metric_has_value(step->cpu_us) << USAGE_CPU;
+    unsigned flags = step_measured(step);
     return flags ? flags : ROW_BLANK;
 }
 

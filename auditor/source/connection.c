@@ -10,7 +10,11 @@
 
 EMBED(sql_session, "sql/session.sql");
 
-enum { CONNECT_TIMEOUT_S = 10, MAX_TEXT = 65535, MYSQL_QUERY_TIMEOUT = 3024 };
+enum {
+    CONNECT_TIMEOUT_S = 10,
+    MAX_TEXT = 65535,
+    MYSQL_QUERY_TIMEOUT = 3024
+};
 
 struct connection {
     MYSQL *mysql;
@@ -59,8 +63,8 @@ bool error_is_missing_table(const GError *error)
 
 static bool is_on(const char *value)
 {
-    return value && !g_regex_match_simple("^(0|off|false|disabled|preferred)$", value,
-                                          G_REGEX_CASELESS, 0);
+    return value &&
+           !g_regex_match_simple("^(0|off|false|disabled|preferred)$", value, G_REGEX_CASELESS, 0);
 }
 
 /* Returns whether TLS is asked for. */
@@ -121,8 +125,8 @@ static Connection *connect_to(const Login *login, const char *host, unsigned tim
     g_autoptr(Connection) connection = g_new(Connection, 1);
     MYSQL *mysql = mysql_init(NULL);
     *connection = (Connection){mysql, login};
-    g_autofree char *doing = g_strdup_printf("connect to the database (settings from %s)",
-                                             login->origin);
+    g_autofree char *doing =
+        g_strdup_printf("connect to the database (settings from %s)", login->origin);
     const char *password = login_get(login, "password");
     const char *port = login_get(login, "port");
     bool tls = set_options(mysql, login, timeout_s);

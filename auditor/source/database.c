@@ -9,7 +9,9 @@
 
 EMBED(sql_clusters, "sql/clusters.sql");
 
-enum { JOBS_PER_BATCH = 1000 };
+enum {
+    JOBS_PER_BATCH = 1000
+};
 
 typedef struct {
     Source source;
@@ -59,9 +61,9 @@ static bool fetch_batch(void *context, size_t piece, unsigned worker, GError **e
     Scan *scan = context;
     size_t first = piece * scan->batch_size;
     Connection *connection = worker_connection(scan->database, worker, error);
-    return connection && fetch_jobs(&scan->fetch, connection,
-                                    &g_array_index(scan->keys, uint64_t, first),
-                                    MIN(scan->batch_size, scan->keys->len - first), error);
+    return connection &&
+           fetch_jobs(&scan->fetch, connection, &g_array_index(scan->keys, uint64_t, first),
+                      MIN(scan->batch_size, scan->keys->len - first), error);
 }
 
 static Level scope_level(const Scope *scope)
@@ -80,9 +82,10 @@ static bool is_selected(const Database *database, const char *cluster)
 static const Schema *schema_in_scope(const Database *database, const Scope *scope, uint32_t cluster)
 {
     bool of_one_cluster = scope->kind >= SCOPE_BEFORE;
-    bool wanted = of_one_cluster ? cluster == scope->cluster
-                                 : scope->every_cluster ||
-                                       is_selected(database, database->source.clusters->pdata[cluster]);
+    bool wanted = of_one_cluster
+                      ? cluster == scope->cluster
+                      : scope->every_cluster ||
+                            is_selected(database, database->source.clusters->pdata[cluster]);
     return wanted ? database->schemas->pdata[cluster] : NULL;
 }
 
@@ -109,8 +112,11 @@ static bool database_scan(Source *source, const Scope *scope, JobSink *sink, voi
     Database *database = (Database *)source;
     for (uint32_t cluster = 0; cluster < source->clusters->len; cluster++) {
         Fetch fetch = {.schema = schema_in_scope(database, scope, cluster),
-                       .level = scope_level(scope), .cluster = cluster,
-                       .as_of = database->options.as_of, .sink = sink, .context = context,
+                       .level = scope_level(scope),
+                       .cluster = cluster,
+                       .as_of = database->options.as_of,
+                       .sink = sink,
+                       .context = context,
                        .lock = PTHREAD_MUTEX_INITIALIZER};
         if (fetch.schema && !scan_cluster(database, scope, fetch, error))
             return false;
@@ -143,9 +149,9 @@ static bool check_selection(const Database *database, GError **error)
         g_autoptr(GString) known = g_string_new(NULL);
         for (guint i = 0; i < names->len; i++)
             g_string_append_printf(known, "%s%s", i ? ", " : "", (char *)names->pdata[i]);
-        g_ptr_array_add(database->source.notices,
-                        g_strdup_printf("no cluster is named %s; the database has %s", *wanted,
-                                        known->str));
+        g_ptr_array_add(
+            database->source.notices,
+            g_strdup_printf("no cluster is named %s; the database has %s", *wanted, known->str));
     }
     return names->len || fail(error, "%s has no cluster; is it slurmdbd's? Check --db-name",
                               database->source.name);
@@ -181,7 +187,9 @@ Source *database_open(const DatabaseOptions *options, GError **error)
         return NULL;
     Database *database = g_new(Database, 1);
     *database = (Database){
-        .source = {.scan = database_scan, .free = database_free, .fields = FIELD_ALL,
+        .source = {.scan = database_scan,
+                   .free = database_free,
+                   .fields = FIELD_ALL,
                    .name = g_strdup_printf("database %s", login_get(login, "database")),
                    .clusters = g_ptr_array_new_with_free_func(g_free),
                    .notices = g_ptr_array_new_with_free_func(g_free)},

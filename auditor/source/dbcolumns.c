@@ -33,8 +33,8 @@ static void read_flag(const Cell *cell, const Target *target)
 static void read_text(const Cell *cell, const Target *target)
 {
     if (cell->text.len)
-        FIELD(char *) = g_string_chunk_insert_len(target->strings, cell->text.at,
-                                                  (gssize)cell->text.len);
+        FIELD(char *) =
+            g_string_chunk_insert_len(target->strings, cell->text.at, (gssize)cell->text.len);
 }
 
 static void read_state(const Cell *cell, const Target *target)
@@ -76,7 +76,8 @@ static void read_parent(const Cell *cell, const Target *target)
 }
 
 #define JOB(member) offsetof(Job, member)
-#define COMPONENT(id, offset) "IF(" id " BETWEEN 1 AND 4294967293, CONCAT(" id ", '+', " offset "), '')"
+#define COMPONENT(id, offset)                                                                      \
+    "IF(" id " BETWEEN 1 AND 4294967293, CONCAT(" id ", '+', " offset "), '')"
 
 const DbColumn job_columns[] = {
     {"job_db_inx", LEVEL_SURVEY, read_key, JOB(key), NULL},
@@ -100,7 +101,8 @@ const DbColumn job_columns[] = {
      "IF(id_array_job > 0 AND id_array_task < 4294967294,"
      " CONCAT(id_array_job, '_', id_array_task), '')"},
     {"?pack_job_id", LEVEL_LABELS, read_parent, JOB(parent), NULL}, /* 17.11 to 19.05 */
-    {"?pack_job_id", LEVEL_LABELS, read_text, JOB(ref), COMPONENT("pack_job_id", "pack_job_offset")},
+    {"?pack_job_id", LEVEL_LABELS, read_text, JOB(ref),
+     COMPONENT("pack_job_id", "pack_job_offset")},
     {"?het_job_id", LEVEL_LABELS, read_parent, JOB(parent), NULL},
     {"?het_job_id", LEVEL_LABELS, read_text, JOB(ref), COMPONENT("het_job_id", "het_job_offset")},
     {"time_submit", LEVEL_FULL, read_time, JOB(submit), NULL},

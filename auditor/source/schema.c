@@ -9,11 +9,21 @@ EMBED(sql_columns, "sql/columns.sql");
 
 /* Newest first: a column that each release added to the job table, or else to the step table. */
 static const char *const markers[][2] = {
-    {"sluid", "26.05"},          {"cwd", "25.05"},           {"restart_cnt", "24.11"},
-    {"std_out", "24.05"},        {"failed_node", "23.02"},   {"script_hash_inx", "22.05"},
-    {"submit_line", "21.08"},    {"step_het_comp", "20.11"}, {"het_job_id", "20.02"},
-    {"constraints", "19.05"},    {"tres_usage_in_max", "18.08"}, {"pack_job_id", "17.11"},
-    {"admin_comment", "17.02"},  {"tres_alloc", "15.08"},    {"id_array_job", "14.11"},
+    {"sluid", "26.05"},
+    {"cwd", "25.05"},
+    {"restart_cnt", "24.11"},
+    {"std_out", "24.05"},
+    {"failed_node", "23.02"},
+    {"script_hash_inx", "22.05"},
+    {"submit_line", "21.08"},
+    {"step_het_comp", "20.11"},
+    {"het_job_id", "20.02"},
+    {"constraints", "19.05"},
+    {"tres_usage_in_max", "18.08"},
+    {"pack_job_id", "17.11"},
+    {"admin_comment", "17.02"},
+    {"tres_alloc", "15.08"},
+    {"id_array_job", "14.11"},
     {"max_disk_read", "2.6"},
 };
 
@@ -44,8 +54,10 @@ static bool project(Projection *projections, const DbColumn *columns, GHashTable
             const char *name = column->needs + optional;
             bool found = g_hash_table_contains(present, name);
             if (!found && !optional)
-                return fail(error, "unknown schema: the tables of cluster %s have no column %s; "
-                            "audit knows Slurm 2.6 to 26.05", cluster, name);
+                return fail(error,
+                            "unknown schema: the tables of cluster %s have no column %s; "
+                            "audit knows Slurm 2.6 to 26.05",
+                            cluster, name);
             if (!found || column->level > level)
                 continue;
             g_string_append_printf(list, "%s%s", list->len ? ", " : "",
@@ -66,7 +78,8 @@ Schema *schema_detect(Connection *connection, const char *cluster, GError **erro
     schema->steps = table_name(cluster, "step");
     schema->parent_columns = g_ptr_array_new();
     g_autoptr(GHashTable) of_jobs = find_columns(connection, schema->jobs, error);
-    g_autoptr(GHashTable) of_steps = of_jobs ? find_columns(connection, schema->steps, error) : NULL;
+    g_autoptr(GHashTable) of_steps =
+        of_jobs ? find_columns(connection, schema->steps, error) : NULL;
     if (!of_steps || !project(schema->job, job_columns, of_jobs, cluster, error) ||
         !project(schema->step, step_columns, of_steps, cluster, error))
         return NULL;

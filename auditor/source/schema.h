@@ -5,7 +5,12 @@
 
 /* Each level adds columns to the one before. The survey leaves out what can only excuse a step or
  * describe it, because every suspect is fetched again in full. */
-typedef enum { LEVEL_SURVEY, LEVEL_LABELS, LEVEL_FULL, LEVEL_COUNT } Level;
+typedef enum {
+    LEVEL_SURVEY,
+    LEVEL_LABELS,
+    LEVEL_FULL,
+    LEVEL_COUNT
+} Level;
 
 typedef struct {
     char *columns; /* for SELECT; the first is the job's key */
@@ -13,7 +18,7 @@ typedef struct {
 } Projection;
 
 typedef struct {
-    char *jobs, *steps; /* quoted table names */
+    char *jobs, *steps;  /* quoted table names */
     const char *release; /* the oldest that has these columns */
     GPtrArray *parent_columns;
     Projection job[LEVEL_COUNT], step[LEVEL_COUNT];

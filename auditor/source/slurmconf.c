@@ -8,15 +8,16 @@
 enum {
     SAMPLE_S = 30,
     KILL_WAIT_S = 30,
-    CLEAN_UP_S = 10,            /* from SIGKILL to the step's report */
     LIMIT_CHECK_S = 15 * MINUTE, /* for slurmctld to notice a time limit and tell slurmdbd */
     MAX_WATTS = 30000,
 };
 
 Site site_default(void)
 {
-    return (Site){.sample_s = SAMPLE_S, .late_grace_s = KILL_WAIT_S + CLEAN_UP_S,
-                  .overtime_s = LIMIT_CHECK_S, .max_watts = MAX_WATTS};
+    return (Site){.sample_s = SAMPLE_S,
+                  .late_grace_s = KILL_WAIT_S + CLEAN_UP_S,
+                  .overtime_s = LIMIT_CHECK_S,
+                  .max_watts = MAX_WATTS};
 }
 
 /* Leaves *number alone where text is NULL. */
@@ -52,7 +53,8 @@ static bool read_site(const Conf *conf, Site *site, GError **error)
     g_autofree char *task = frequencies && g_ascii_isdigit(*frequencies)
                                 ? g_strndup(frequencies, strcspn(frequencies, ","))
                                 : conf_get_item(conf, "jobacctgatherfrequency", "task");
-    g_autofree char *records = conf_get_item(conf, "accountingstorageparameters", "max_step_records");
+    g_autofree char *records =
+        conf_get_item(conf, "accountingstorageparameters", "max_step_records");
     int64_t sample_s = SAMPLE_S;
     int64_t kill_wait_s = KILL_WAIT_S;
     int64_t overtime_minutes = 0;

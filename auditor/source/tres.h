@@ -2,7 +2,11 @@
 #pragma once
 #include "model/job.h"
 
-enum { TRES_CPU = 1, TRES_MEMORY = 2, TRES_DISK = 6 };
+enum {
+    TRES_CPU = 1,
+    TRES_MEMORY = 2,
+    TRES_DISK = 6
+};
 
 /* The value of a one-digit id; ABSENT where the list lacks it. */
 Metric tres_find(Slice list, int id);

@@ -2,7 +2,10 @@
 
 #include <stdint.h>
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+enum {
+    DIGIT_BITS = 11,
+    DIGITS = 1 << DIGIT_BITS
+};
 
 static void sort_by_digit(const uint64_t *from, uint64_t *to, guint count, unsigned shift)
 {

@@ -43,3 +43,24 @@ const char *text_span(int64_t seconds, char text[SHORT_TEXT_SIZE])
         g_snprintf(text, SHORT_TEXT_SIZE, "%.1f days", (double)seconds / DAY);
     return text;
 }
+
+void text_append_wrapped(GString *out, const char *text, int indent, int width)
+{
+    const char *newline =
+        strrchr(out->str + (out->len > (gsize)width * 4 ? out->len - width * 4L : 0), '\n');
+    size_t column = strlen(newline ? newline + 1 : out->str);
+    for (Slice rest = slice_of(text); rest.len;) {
+        bool is_first = rest.at == text;
+        Slice word = slice_take_until(&rest, ' ');
+        if (column + word.len >= (size_t)width && column > (size_t)indent) {
+            g_string_append_printf(out, "\n%*s", indent, "");
+            column = (size_t)indent;
+        } else if (!is_first) {
+            g_string_append_c(out, ' ');
+            column++;
+        }
+        g_string_append_len(out, word.at, (gssize)word.len);
+        column += word.len;
+    }
+    g_string_append_c(out, '\n');
+}

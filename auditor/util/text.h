@@ -17,3 +17,7 @@ const char *text_count(uint64_t count, const char *noun, char text[SHORT_TEXT_SI
 /* "45 s", "12 min", "3.5 h", "9.3 days" */
 #define SPAN_TEXT(seconds) text_span((seconds), (char[SHORT_TEXT_SIZE]){0})
 const char *text_span(int64_t seconds, char text[SHORT_TEXT_SIZE]);
+
+/* Appends text and a newline, broken between words so that lines fit width. Further lines are
+ * indented. */
+void text_append_wrapped(GString *out, const char *text, int indent, int width);

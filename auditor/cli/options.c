@@ -1,0 +1,151 @@
+#include "cli/options.h"
+
+#include "util/error.h"
+
+#include <getopt.h>
+
+enum {
+    FIRST_LONG = 256,
+    MAX_WORD = 40
+};
+
+/* The edits that turn one word into the other, where swapping two letters is one. */
+static size_t edit_distance(Slice a, Slice b)
+{
+    size_t table[MAX_WORD + 1][MAX_WORD + 1] = {0};
+    a.len = MIN(a.len, MAX_WORD);
+    b.len = MIN(b.len, MAX_WORD);
+    for (size_t i = 0; i <= a.len; i++) {
+        for (size_t j = 0; j <= b.len; j++) {
+            size_t best = i + j;
+            if (i && j)
+                best = MIN(MIN(table[i - 1][j], table[i][j - 1]) + 1,
+                           table[i - 1][j - 1] + (g_ascii_tolower(a.at[i - 1]) != b.at[j - 1]));
+            if (i > 1 && j > 1 && a.at[i - 1] == b.at[j - 2] && a.at[i - 2] == b.at[j - 1])
+                best = MIN(best, table[i - 2][j - 2] + 1);
+            table[i][j] = best;
+        }
+    }
+    return table[a.len][b.len];
+}
+
+static const char *nearest_option(Slice word)
+{
+    static const char *const of_sacct[][2] = {
+        {"starttime", "since"}, {"start", "since"}, {"endtime", "until"}, {"end", "until"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(of_sacct); i++) {
+        if (slice_is(word, of_sacct[i][0]))
+            return of_sacct[i][1];
+    }
+    const char *nearest = NULL;
+    size_t least = word.len / 3 + 2;
+    for (const OptionInfo *info = option_info; info->name; info++) {
+        Slice name = slice_of(info->name);
+        const char *dash = strchr(info->name, '-');
+        size_t distance = dash && slice_is(word, dash + 1) ? 1 : edit_distance(word, name);
+        if (info->kind != OPTION_HEADING && distance < least) {
+            nearest = info->name;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+/* Never repeats an option's value, which may be a password. */
+static bool fail_unknown(const char *argument, GError **error)
+{
+    Slice word = slice_of(argument);
+    if (optopt >= FIRST_LONG)
+        return fail(error, "--%s takes no value", option_info[optopt - FIRST_LONG].name);
+    if (optopt)
+        return fail(error, "unknown option -%c; see audit --help", optopt);
+    slice_take(&word, "--");
+    word = slice_take_until(&word, '=');
+    if (slice_find(word, "pass"))
+        return fail(error, "a password is never given on the command line; put it in the [audit] "
+                           "group of ~/.my.cnf, or in a file named by --defaults-file");
+    const char *nearest = nearest_option(word);
+    return nearest ? fail(error, "unknown option --%.*s; did you mean --%s?", (int)word.len,
+                          word.at, nearest)
+                   : fail(error, "unknown option --%.*s; see audit --help", (int)word.len, word.at);
+}
+
+static void append(char ***list, char *value)
+{
+    guint count = *list ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, count + 2);
+    (*list)[count] = value;
+    (*list)[count + 1] = NULL;
+}
+
+static void store(Options *options, int code, char *value)
+{
+    const OptionInfo *info = &option_info[MAX(code - FIRST_LONG, 0)];
+    while (code < FIRST_LONG && info->letter != code)
+        info++;
+    void *member = (char *)options + info->offset;
+    if (info->kind == OPTION_FLAG)
+        *(bool *)member = true;
+    else if (info->kind == OPTION_TEXT)
+        *(char **)member = value;
+    else
+        append(member, value);
+}
+
+static bool read_words(Options *options, char **words, GError **error)
+{
+    for (Command command = COMMAND_AUDIT + 1; *words && command < COMMAND_COUNT; command++) {
+        if (edit_distance(slice_of(*words), slice_of(command_info[command].name)) > 2)
+            continue;
+        if (strcmp(*words, command_info[command].name) != 0)
+            return fail(error, "unknown command '%s'; did you mean %s?", *words,
+                        command_info[command].name);
+        options->command = command;
+        words++;
+        break;
+    }
+    bool explains = options->command == COMMAND_EXPLAIN;
+    if (explains && *words)
+        append(&options->jobs, *words++);
+    if (*words)
+        return fail(error,
+                    "unexpected '%s'; quote a time that has a blank, and repeat --logs for "
+                    "each path or give it their folder",
+                    *words);
+    if (explains && !options->jobs && !options->help)
+        return fail(error, "explain needs a job, as in: audit explain 1234.0");
+    return explains || !options->anonymize ||
+           fail(error, "--anonymize works only with audit explain");
+}
+
+bool options_parse(Options *options, int argc, char **argv, GError **error)
+{
+    g_autoptr(GArray) longs = g_array_new(TRUE, TRUE, sizeof(struct option));
+    g_autoptr(GString) letters = g_string_new(":");
+    for (const OptionInfo *info = option_info; info->name; info++) {
+        struct option entry = {info->name, info->argument ? required_argument : no_argument, NULL,
+                               FIRST_LONG + (int)(info - option_info)};
+        if (info->kind != OPTION_HEADING)
+            g_array_append_val(longs, entry);
+        if (info->letter)
+            g_string_append_printf(letters, "%c%s", info->letter, info->argument ? ":" : "");
+    }
+    optind = 0;
+    for (int code;
+         (code = getopt_long(argc, argv, letters->str, (void *)longs->data, NULL)) != -1;) {
+        if (code == '?')
+            return fail_unknown(argv[optind - 1], error);
+        if (code == ':')
+            return fail(error, "%s needs a value; see audit --help", argv[optind - 1]);
+        store(options, code, optarg);
+    }
+    return read_words(options, argv + optind, error);
+}
+
+void options_clear(Options *options)
+{
+    for (const OptionInfo *info = option_info; info->name; info++) {
+        if (info->kind == OPTION_LIST)
+            g_free(*(void **)(void *)((char *)options + info->offset));
+    }
+}

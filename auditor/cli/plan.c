@@ -1,0 +1,157 @@
+#include "cli/plan.h"
+
+#include "source/listing.h"
+#include "util/error.h"
+#include "util/wallclock.h"
+#include "util/when.h"
+
+enum {
+    SETTLE_S = 5 * MINUTE,
+    CONNECTIONS = 2,
+    MAX_CONNECTIONS = 64,
+    DB_TIMEOUT_S = 2 * MINUTE,
+    LOG_TIMEOUT_S = 10 * MINUTE,
+};
+
+/* Each of these leaves its result alone where the option is not given. */
+static bool read_span(const char *text, const char *option, int64_t least, int64_t *seconds,
+                      GError **error)
+{
+    if (!text || (span_parse(text, seconds, error) &&
+                  ((*seconds >= least && *seconds <= 52L * WEEK) ||
+                   fail(error, "it must be from %d s to a year", (int)least))))
+        return true;
+    g_prefix_error(error, "--%s: ", option);
+    return false;
+}
+
+static bool read_time(const char *text, const char *option, int64_t now, int64_t *epoch,
+                      GError **error)
+{
+    if (!text || when_parse(text, now, epoch, error))
+        return true;
+    g_prefix_error(error, "--%s: ", option);
+    return false;
+}
+
+static bool read_count(const char *text, const char *option, int64_t most, int64_t *count,
+                       GError **error)
+{
+    gint64 value = *count;
+    if (text && !g_ascii_string_to_signed(text, 10, 1, most, &value, NULL))
+        return fail(error, "--%s must be a number from 1 to %d", option, (int)most);
+    *count = value;
+    return true;
+}
+
+static bool plan_window(Plan *plan, GError **error)
+{
+    const Options *options = plan->options;
+    Window *window = &plan->window;
+    bool is_live = options->command == COMMAND_EXPLAIN || options->command == COMMAND_EXTRACT;
+    int64_t settle = is_live ? 0 : SETTLE_S;
+    if (!read_span(options->settle, "settle", 0, &settle, error))
+        return false;
+    bool unlimited = options->jobs || options->sacct;
+    window->settled = plan->now - settle;
+    window->until = unlimited                   ? NO_LIMIT
+                    : options->since || is_live ? plan->now + 1
+                                                : window->settled;
+    if (!read_time(options->until, "until", plan->now, &window->until, error))
+        return false;
+    window->since = unlimited ? 0 : MAX(MIN(window->until, plan->now) - DAY, 1);
+    if (!read_time(options->since, "since", plan->now, &window->since, error))
+        return false;
+    if (window->since < window->until)
+        return true;
+    return options->until ? fail(error, "--since (%s) is not before --until (%s); swap them",
+                                 TIME_TEXT(window->since), TIME_TEXT(window->until))
+                          : fail(error, "--since (%s) is in the future", TIME_TEXT(window->since));
+}
+
+static bool override_site(const Options *options, Site *site, GError **error)
+{
+    int64_t kill_wait_s = -1;
+    if (!read_span(options->sample_interval, "sample-interval", 1, &site->sample_s, error) ||
+        !read_span(options->kill_wait, "kill-wait", 0, &kill_wait_s, error) ||
+        !read_span(options->overtime, "overtime", 0, &site->overtime_s, error) ||
+        !read_count(options->max_watts, "max-watts", INT32_MAX, &site->max_watts, error))
+        return false;
+    site->late_grace_s = kill_wait_s < 0 ? site->late_grace_s : kill_wait_s + CLEAN_UP_S;
+    site->sample_stated |= options->sample_interval != NULL;
+    site->sampling_off &= !options->sample_interval;
+    return true;
+}
+
+static bool plan_inputs(Plan *plan, GError **error)
+{
+    const Options *options = plan->options;
+    int64_t connections = CONNECTIONS;
+    int64_t db_timeout_s = DB_TIMEOUT_S;
+    int64_t log_timeout_s = LOG_TIMEOUT_S;
+    if (!read_count(options->connections, "db-connections", MAX_CONNECTIONS, &connections, error) ||
+        !read_span(options->db_timeout, "db-timeout", 1, &db_timeout_s, error) ||
+        !read_span(options->log_timeout, "log-timeout", 1, &log_timeout_s, error))
+        return false;
+    if (options->sacct && options->logs && strcmp(options->sacct, "-") == 0 &&
+        g_strv_contains((const char *const *)options->logs, "-"))
+        return fail(error, "--sacct and --logs cannot both read standard input");
+    plan->database =
+        (DatabaseOptions){options->login, plan->selection.clusters, (unsigned)connections,
+                          (unsigned)db_timeout_s, MIN(plan->window.until, plan->now)};
+    plan->logs = (LogRequest){.paths = options->logs,
+                              .default_path = plan->conf->log_path,
+                              .command = options->log_command,
+                              .timeout_s = (unsigned)log_timeout_s,
+                              .zone = zone_open(options->log_zone, error),
+                              .aliases = plan->conf->aliases,
+                              .window = plan->window};
+    return plan->logs.zone != NULL;
+}
+
+bool plan_make(Plan *plan, const Options *options, GError **error)
+{
+    plan->options = options;
+    plan->now = g_get_real_time() / G_USEC_PER_SEC;
+    plan->other_site = site_default();
+    return selection_parse(&plan->selection, options, error) && plan_window(plan, error) &&
+           (plan->conf = slurm_conf_read(options->slurm_conf, error)) &&
+           override_site(options, &plan->conf->site, error) &&
+           override_site(options, &plan->other_site, error) && plan_inputs(plan, error);
+}
+
+void plan_resume(Plan *plan, int64_t since)
+{
+    const Options *options = plan->options;
+    if (since && since < plan->window.until && !options->since && !options->jobs && !options->sacct)
+        plan->logs.window.since = plan->window.since = since;
+}
+
+Source *plan_open_source(const Plan *plan, GError **error)
+{
+    const Options *options = plan->options;
+    if (!options->sacct)
+        return database_open(&plan->database, error);
+    char **clusters = plan->selection.clusters;
+    const char *cluster =
+        clusters && clusters[0] && !clusters[1] ? clusters[0] : plan->conf->cluster;
+    return listing_open(&(ListingOptions){options->sacct, options->sacct_fields,
+                                          options->sacct_delimiter, cluster ? cluster : ""},
+                        error);
+}
+
+const Site *plan_site(const Plan *plan, const char *cluster, bool is_only_cluster)
+{
+    /* A file that the user named for the only cluster there is describes it, whatever its name. */
+    bool describes = !plan->conf->cluster ||
+                     g_ascii_strcasecmp(plan->conf->cluster, cluster) == 0 ||
+                     (is_only_cluster && plan->options->slurm_conf);
+    return describes ? &plan->conf->site : &plan->other_site;
+}
+
+void plan_clear(Plan *plan)
+{
+    selection_clear(&plan->selection);
+    slurm_conf_free(plan->conf);
+    g_clear_pointer(&plan->logs.zone, g_time_zone_unref);
+}

@@ -1,0 +1,136 @@
+#include "cli/run.h"
+
+#include "rules/screen.h"
+#include "source/listing.h"
+#include "util/text.h"
+
+Profile *run_profile(Run *run, uint32_t cluster)
+{
+    const GPtrArray *names = run->source->clusters;
+    while (run->profiles->len <= cluster) {
+        const char *name = audit_keep(run->audit, names->pdata[run->profiles->len]);
+        Site site = *plan_site(run->plan, name, names->len == 1);
+        site.fields = run->source->fields;
+        g_ptr_array_add(run->profiles, profile_new(&site));
+        g_ptr_array_add(run->clusters, (char *)name);
+    }
+    return run->profiles->pdata[cluster];
+}
+
+JobRole run_role(const Run *run, const Job *job)
+{
+    const Window *window = &run->plan->window;
+    bool in_window = job->end ? job->end >= window->since && job->end < window->until
+                              : job->start && job->start < window->until;
+    if ((!in_window && !job->undated) ||
+        !selection_has_job(&run->plan->selection, run->source->clusters->pdata[job->cluster], job))
+        return JOB_CONTEXT;
+    return job->end > window->settled ? JOB_DEFERRED : JOB_AUDITED;
+}
+
+static void count_steps(Run *run)
+{
+    Tally *tally = &run->audit->tally;
+    for (guint i = 0; i < run->ledger->steps->len; i++) {
+        const StepFacts *step = ledger_step(run->ledger, i);
+        const JobFacts *job = ledger_job(run->ledger, step->job);
+        if (job->role != JOB_AUDITED)
+            continue;
+        tally->steps++;
+        tally->open_steps += !step->end && !job->end;
+        tally->fresh_steps += job->end || job->undated || job->start >= run->plan->window.since;
+        tally->expected[step->excuse] += step->findings && !step->faults;
+    }
+}
+
+static void describe_nodes(Run *run)
+{
+    for (guint i = 0; i < run->audit->nodes->len; i++) {
+        NodeStatus *status = audit_node(run->audit, i);
+        guint cluster = 0;
+        g_ptr_array_find(run->clusters, status->cluster, &cluster);
+        const NodeProfile *node =
+            profile_node(run_profile(run, cluster), ledger_find_node(run->ledger, status->name));
+        status->measured = node->had_now;
+        for (Usage usage = 0; usage < USAGE_COUNT; usage++)
+            status->unmeasured |= node->lacked[usage] ? 1U << usage & ~node->had_now : 0;
+    }
+}
+
+static void give_notices(Run *run)
+{
+    Audit *audit = run->audit;
+    for (guint i = 0; i < run->source->notices->len; i++)
+        audit_notice(audit, "%s", (char *)run->source->notices->pdata[i]);
+    const char *selection = run->plan->selection.text;
+    if (*selection && !audit->tally.jobs && !audit->tally.deferred_jobs)
+        audit_notice(audit, "no job matches %s", selection);
+    if (!run->plan->options->sacct)
+        return;
+    Fields lacking = FIELD_ALL & ~FIELD_RAW_ROWS & ~run->source->fields;
+    g_autofree char *ruled_out =
+        findings_text(screen_ruled_out(run->source->fields) | BIT(MISSING_STEP));
+    g_autofree char *columns = listing_columns_for(lacking);
+    audit_notice(audit, "this listing cannot show: %s%s%s%s", ruled_out,
+                 lacking ? "; it lacks " : "", columns, lacking ? " (see --print-sacct)" : "");
+}
+
+static void keep_selected_clusters(Run *run)
+{
+    char **wanted = run->plan->selection.clusters;
+    for (guint i = run->clusters->len; wanted && i-- > 0;) {
+        if (!g_strv_contains((const char *const *)wanted, run->clusters->pdata[i]))
+            g_ptr_array_remove_index(run->audit->clusters, i);
+    }
+}
+
+static bool read_logs(Run *run, GError **error)
+{
+    for (guint i = 0; i < run->clusters->len; i++)
+        g_ptr_array_add(run->audit->clusters, run->clusters->pdata[i]);
+    LogRequest request = run->plan->logs;
+    request.job_ids = run->job_ids;
+    request.wants_timeline = run->wanted == ROWS_OF_ALL_STEPS;
+    run->evidence = evidence_gather(&request, run->ledger, run->audit, error);
+    keep_selected_clusters(run);
+    return run->evidence != NULL;
+}
+
+bool run_audit(Run *run, const Plan *plan, RowsWanted wanted, GError **error)
+{
+    Audit *audit = audit_new();
+    *run = (Run){.plan = plan,
+                 .wanted = wanted,
+                 .audit = audit,
+                 .ledger = ledger_new(plan->conf->capacities),
+                 .profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
+                 .clusters = g_ptr_array_new(),
+                 .costs = cost_book_new(audit),
+                 .source = plan_open_source(plan, error)};
+    if (!run->source)
+        return false;
+    audit->source = audit_keep(audit, run->source->name);
+    audit->window = plan->window;
+    audit->now = plan->now;
+    audit->narrowed = *plan->selection.text;
+    if (!survey(run, error) || !read_logs(run, error) || !review(run, error))
+        return false;
+    audit_sort(audit);
+    cost_add_faults(&run->costs);
+    count_steps(run);
+    describe_nodes(run);
+    give_notices(run);
+    return true;
+}
+
+void run_clear(Run *run)
+{
+    evidence_free(run->evidence);
+    cost_book_clear(&run->costs);
+    g_clear_pointer(&run->job_ids, g_array_unref);
+    g_clear_pointer(&run->clusters, g_ptr_array_unref);
+    g_clear_pointer(&run->profiles, g_ptr_array_unref);
+    ledger_free(run->ledger);
+    source_free(run->source);
+    audit_free(run->audit);
+}

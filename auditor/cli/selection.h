@@ -1,0 +1,27 @@
+/* Which jobs and steps the user asked about. */
+#pragma once
+#include "cli/options.h"
+
+typedef struct {
+    uint32_t id;
+    char *ref;    /* `100_7` or `200+1`; NULL for a plain id */
+    int32_t step; /* STEP_NONE for all */
+} WantedJob;
+
+/* Each list is NULL where it is not given. */
+typedef struct {
+    char **clusters, **users, **accounts, **partitions;
+    GHashTable *nodes;
+    GArray *jobs; /* of WantedJob, by id */
+    char *text;   /* all of it, spelled one way; empty if nothing is selected */
+} Selection;
+
+bool selection_parse(Selection *selection, const Options *options, GError **error);
+bool selection_has_job(const Selection *selection, const char *cluster, const Job *job);
+/* For a job that is selected. */
+bool selection_has_step(const Selection *selection, const Job *job, int32_t step);
+/* The ids in --jobs, as uint32_t; with_parents adds the 100 of `100_7`. */
+GArray *selection_job_ids(const Selection *selection, bool with_parents);
+/* Whether it asks for more of a job than its cluster, account and times. */
+bool selection_needs_labels(const Selection *selection);
+void selection_clear(Selection *selection);

@@ -1,0 +1,163 @@
+/* The first pass, over every job of the window. */
+#include "cli/run.h"
+#include "rules/screen.h"
+#include "rules/weigh.h"
+#include "util/progress.h"
+#include "util/wallclock.h"
+
+enum {
+    CONTEXT_JOBS = 300, /* on each side of a job that is asked for by id, to learn from */
+    FEW_JOBS = 20,      /* past this many, the whole period between them is read instead */
+    PROBE_JOBS = 1500,  /* at each moment of the past that is looked at */
+    LAST_PROBE_DAYS = 64,
+};
+
+typedef struct {
+    Run *run;
+    GHashTable *seen; /* the rows already taken, where scopes overlap; else NULL */
+    GArray *scratch;
+} Survey;
+
+static void add_job(void *context, const Job *job)
+{
+    Survey *survey = context;
+    Run *run = survey->run;
+    if (survey->seen && !g_hash_table_add(survey->seen, g_strdup_printf("%u %" G_GUINT64_FORMAT,
+                                                                        job->cluster, job->key)))
+        return;
+    Profile *profile = run_profile(run, job->cluster);
+    JobRole role = run_role(run, job);
+    uint32_t index = ledger_add_job(run->ledger, job, role);
+    guint first = run->ledger->steps->len;
+    g_array_set_size(run->ledger->steps, first + (guint)job->step_count);
+    StepFacts *facts = job->step_count ? ledger_step(run->ledger, first) : NULL;
+    screen_job(job, &profile->site, run->ledger, facts);
+    for (size_t i = 0; i < job->step_count; i++) {
+        facts[i].job = index;
+        profile_observe(profile, run->ledger, &job->steps[i], &facts[i], false);
+    }
+    Tally *tally = &run->audit->tally;
+    tally->deferred_jobs += role == JOB_DEFERRED;
+    if (role != JOB_AUDITED)
+        return;
+    ledger_job(run->ledger, index)->overdue = job_is_overdue(job, &profile->site);
+    tally->jobs++;
+    tally->last_end = MAX(tally->last_end, job->undated ? 0 : job->end);
+    if (job->end)
+        cost_add_job(&run->costs, run->clusters->pdata[job->cluster], job);
+    if (run->job_ids)
+        g_array_append_val(run->job_ids, job->id);
+}
+
+static void learn_from_job(void *context, const Job *job)
+{
+    Survey *survey = context;
+    Profile *profile = run_profile(survey->run, job->cluster);
+    g_array_set_size(survey->scratch, (guint)job->step_count);
+    StepFacts *facts = (StepFacts *)(void *)survey->scratch->data;
+    screen_job(job, &profile->site, survey->run->ledger, facts);
+    for (size_t i = 0; i < job->step_count; i++)
+        profile_observe(profile, survey->run->ledger, &job->steps[i], &facts[i], true);
+}
+
+static bool scan(Survey *survey, Scope scope, JobSink *sink, GError **error)
+{
+    scope.labelled = sink == add_job && selection_needs_labels(&survey->run->plan->selection);
+    return survey->run->source->scan(survey->run->source, &scope, sink, survey, error);
+}
+
+static int64_t job_time(const Run *run, uint32_t index)
+{
+    const JobFacts *job = ledger_job(run->ledger, index);
+    return job->end ? job->end : run->plan->now;
+}
+
+/* The earliest time at which a job of the ledger ended. */
+static int64_t first_end(const Run *run)
+{
+    int64_t first = run->plan->now;
+    for (uint32_t i = 0; i < run->ledger->jobs->len; i++)
+        first = MIN(first, job_time(run, i));
+    return first;
+}
+
+/* A selection must not change a verdict, so the jobs around those asked for are read too. */
+static bool add_context(Survey *survey, GError **error)
+{
+    const Run *run = survey->run;
+    uint32_t found = run->ledger->jobs->len;
+    int64_t last = 0;
+    for (uint32_t i = 0; i < found; i++)
+        last = MAX(last, job_time(run, i));
+    if (found > FEW_JOBS &&
+        !scan(survey, (Scope){.kind = SCOPE_WINDOW, .from = first_end(run), .to = last + 1},
+              add_job, error))
+        return false;
+    for (uint32_t i = 0; i < MIN(found, FEW_JOBS); i++) {
+        Scope scope = {.kind = SCOPE_BEFORE,
+                       .from = job_time(run, i),
+                       .to = job_time(run, i),
+                       .cluster = ledger_job(run->ledger, i)->cluster,
+                       .count = CONTEXT_JOBS};
+        Scope after = scope;
+        after.kind = SCOPE_AFTER;
+        if (!scan(survey, scope, add_job, error) || !scan(survey, after, add_job, error))
+            return false;
+    }
+    return true;
+}
+
+static bool scan_jobs(Survey *survey, GError **error)
+{
+    Run *run = survey->run;
+    Scope window = {
+        .kind = SCOPE_WINDOW, .from = run->plan->window.since, .to = run->plan->window.until};
+    if (!run->plan->selection.jobs)
+        return scan(survey, window, add_job, error);
+    g_autoptr(GArray) asked = selection_job_ids(&run->plan->selection, true);
+    run->job_ids = selection_job_ids(&run->plan->selection, false);
+    if (run->plan->options->sacct)
+        return scan(survey, window, add_job, error);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    survey->seen = seen;
+    return scan(survey, (Scope){.kind = SCOPE_FAMILY, .ids = asked}, add_job, error) &&
+           add_context(survey, error);
+}
+
+/* A sensor that is dead for the whole window looks like none at all, until the past shows it. */
+static bool look_back(Survey *survey, uint32_t cluster, GError **error)
+{
+    Run *run = survey->run;
+    int64_t start = first_end(run);
+    for (int64_t days = 0; days <= LAST_PROBE_DAYS; days = days ? 2 * days : 1) {
+        g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+        if (!profile_has_doubts(run_profile(run, cluster), run->ledger, nodes))
+            break;
+        Scope scope = {.kind = SCOPE_BEFORE,
+                       .to = start - days * DAY,
+                       .cluster = cluster,
+                       .count = nodes->len ? MAX(PROBE_JOBS, 3 * run->ledger->node_names->len)
+                                           : CONTEXT_JOBS,
+                       .nodes = nodes};
+        if (!scan(survey, scope, learn_from_job, error))
+            return false;
+    }
+    return true;
+}
+
+bool survey(Run *run, GError **error)
+{
+    g_autoptr(GArray) scratch = g_array_new(FALSE, FALSE, sizeof(StepFacts));
+    Survey survey = {.run = run, .scratch = scratch};
+    progress_begin("reading jobs");
+    if (!scan_jobs(&survey, error))
+        return false;
+    for (uint32_t cluster = 0; cluster < run->source->clusters->len; cluster++) {
+        if (!look_back(&survey, cluster, error))
+            return false;
+    }
+    for (uint32_t cluster = 0; cluster < run->source->clusters->len; cluster++)
+        profile_settle(run_profile(run, cluster), run->ledger);
+    weigh_ledger(run->profiles, run->ledger);
+    return true;
+}

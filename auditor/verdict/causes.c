@@ -1,0 +1,269 @@
+#include "verdict/causes.h"
+
+#include "util/hostlist.h"
+#include "util/text.h"
+#include "util/wallclock.h"
+#include "verdict/amend.h"
+#include "verdict/ranks.h"
+
+#define UNRECORDED (BIT(NEVER_ENDED) | BIT(MISSING_STEP) | BIT(RUNAWAY_JOB))
+#define UNREPORTED                                                                                 \
+    (UNRECORDED | BIT(PARTIAL_USAGE) | BIT(ENDS_AFTER_JOB) | BIT(ZERO_RSS) | BIT(ZERO_CPU))
+#define OF_ENERGY (BIT(ZERO_ENERGY) | BIT(LOW_ENERGY) | BIT(IMPOSSIBLE_VALUE))
+#define OF_GATHERER (BIT(ZERO_RSS) | BIT(ZERO_DISK) | BIT(ZERO_CPU) | BIT(IMPOSSIBLE_VALUE))
+
+static bool cite(Diagnosis *d, const Note *note)
+{
+    if (!note)
+        return false;
+    g_string_assign(d->evidence, note->text);
+    d->file = note->file;
+    if (note->node && !d->suspects->len)
+        g_ptr_array_add(d->suspects, (char *)note->node);
+    return true;
+}
+
+/* Returns the trace of the first, or NULL. */
+static const Trace *suspect_by_fate(const Case *c, unsigned fates, Diagnosis *d)
+{
+    const Trace *first = NULL;
+    for (unsigned rank = 0; rank < c->testimony->traces->len; rank++) {
+        const Trace *trace = case_trace(c, rank);
+        if (!(fates & 1U << trace->fate))
+            continue;
+        g_ptr_array_add(d->suspects, (char *)trace->node);
+        first = first ? first : trace;
+    }
+    return first;
+}
+
+static bool by_unkillable(const Case *c G_GNUC_UNUSED, const Reading *r, Diagnosis *d)
+{
+    return cite(d, r->of_step[NOTE_UNKILLABLE]);
+}
+
+static bool by_thread_limit(const Case *c, const Reading *r, Diagnosis *d)
+{
+    return cite(d, find_thread_limit(c, r)) || cite(d, r->of_nodes[NOTE_THREAD_LIMIT]);
+}
+
+static bool by_oom(const Case *c, const Reading *r, Diagnosis *d)
+{
+    return cite(d, find_oom(c, r));
+}
+
+static bool by_failed_launch(const Case *c G_GNUC_UNUSED, const Reading *r, Diagnosis *d)
+{
+    return cite(d, r->of_step[NOTE_LAUNCH_FAILED]) || cite(d, r->of_nodes[NOTE_LAUNCH_FAILED]);
+}
+
+static bool by_slurmd_fatal(const Case *c G_GNUC_UNUSED, const Reading *r, Diagnosis *d)
+{
+    return cite(d, r->of_nodes[NOTE_SLURMD_FATAL]);
+}
+
+static bool by_clock(const Case *c G_GNUC_UNUSED, const Reading *r, Diagnosis *d)
+{
+    return cite(d, r->of_step[NOTE_CLOCK_REJECTED]) || cite(d, r->of_nodes[NOTE_CLOCK_REJECTED]);
+}
+
+static bool by_node_failure(const Case *c, const Reading *r, Diagnosis *d)
+{
+    const Note *named =
+        r->of_job[NOTE_NODE_FAILED] ? r->of_job[NOTE_NODE_FAILED] : r->of_nodes[NOTE_NODE_FAILED];
+    if (named && named->node)
+        return cite(d, named);
+    if (r->of_nodes[NOTE_BOOTED])
+        return cite(d, r->of_nodes[NOTE_BOOTED]);
+    if (!named && c->job->state != STATE_NODE_FAIL)
+        return false;
+    const Trace *stopped = suspect_by_fate(c, 1U << FATE_SILENT | 1U << FATE_UNFINISHED, d);
+    if (!stopped && r->count[FATE_FINISHED])
+        suspect_by_fate(c, 1U << FATE_UNKNOWN, d);
+    if (!stopped)
+        return cite(d, named) || g_string_assign(d->evidence, "the job ended as NODE_FAIL");
+    g_string_printf(d->evidence, "the job lost a node, and %s never logged the step's end",
+                    stopped->node);
+    d->file = stopped->file;
+    return true;
+}
+
+static bool by_silence(const Case *c, const Reading *r, Diagnosis *d)
+{
+    if (cite(d, r->of_step[NOTE_STEPD_FATAL]))
+        return true;
+    const Trace *silent = suspect_by_fate(c, 1U << FATE_SILENT, d);
+    if (!silent)
+        return false;
+    g_string_printf(d->evidence, "%s launched the step", silent->node);
+    if (silent->launch > TIME_UNDATED)
+        g_string_append_printf(d->evidence, " at %s", TIME_TEXT(silent->launch));
+    g_string_append(d->evidence, " and never logged its end, though its log goes on");
+    if (r->nodes > 1)
+        g_string_append_printf(d->evidence, "; %u of %u nodes finished", r->count[FATE_FINISHED],
+                               r->nodes);
+    d->file = silent->file;
+    return true;
+}
+
+/* The log of an idle node ends with the step that it never finished. */
+static bool by_last_launch(const Case *c, const Reading *r, Diagnosis *d)
+{
+    bool others_finished = r->count[FATE_FINISHED] + r->count[FATE_UNFINISHED] == r->nodes;
+    bool shows_loss = c->step->exit_code == EXIT_NO_REPORT ||
+                      (c->facts->faults & BIT(PARTIAL_USAGE)) || r->count[FATE_FINISHED];
+    const Trace *last =
+        others_finished && shows_loss ? suspect_by_fate(c, 1U << FATE_UNFINISHED, d) : NULL;
+    if (last)
+        g_string_printf(d->evidence,
+                        "%s launched the step, and its log stops before the step's end",
+                        last->node);
+    return last != NULL;
+}
+
+static bool by_absence(const Case *c, const Reading *r G_GNUC_UNUSED, Diagnosis *d)
+{
+    const Trace *absent = suspect_by_fate(c, 1U << FATE_ABSENT, d);
+    if (!absent)
+        return false;
+    g_string_printf(d->evidence, "%s never logged the step's launch", absent->node);
+    d->file = absent->file;
+    return true;
+}
+
+/* A slurmstepd that waited in vain finishes a minute after its peers: the slow node is later yet.
+ */
+static const Trace *suspect_slowest(const Case *c, const Reading *r, Diagnosis *d)
+{
+    const Trace *slowest = NULL;
+    for (unsigned rank = 0; rank < r->nodes; rank++) {
+        const Trace *trace = case_trace(c, rank);
+        if (trace->done >= r->last_done - 1 && trace->done > TIME_UNDATED) {
+            g_ptr_array_add(d->suspects, (char *)trace->node);
+            slowest = trace;
+        }
+    }
+    return slowest;
+}
+
+static bool by_rank_timeout(const Case *c, const Reading *r, Diagnosis *d)
+{
+    const Note *timeout = r->of_step[NOTE_RANK_TIMEOUT];
+    if (!timeout)
+        return false;
+    g_autoptr(GArray) missing = ranks_missing(c->testimony->notes, timeout);
+    g_autoptr(GString) ranks = g_string_new(NULL);
+    for (guint i = 0; i < missing->len; i++) {
+        uint32_t rank = g_array_index(missing, uint32_t, i);
+        if (c->testimony->all_nodes && rank < r->nodes)
+            g_ptr_array_add(d->suspects, (char *)case_trace(c, rank)->node);
+        bool follows = i && g_array_index(missing, uint32_t, i - 1) + 1 == rank;
+        bool goes_on = i + 1 < missing->len && g_array_index(missing, uint32_t, i + 1) == rank + 1;
+        if (!follows || !goes_on)
+            g_string_append_printf(ranks, "%s%u",
+                                   follows ? "-"
+                                   : i     ? ","
+                                           : "; no report from ranks ",
+                                   rank);
+    }
+    g_string_printf(d->evidence, "%s%s", timeout->text, ranks->str);
+    d->file = timeout->file;
+    return true;
+}
+
+static bool by_slowness(const Case *c, const Reading *r, Diagnosis *d)
+{
+    bool ended_late =
+        c->job->end && !c->job->undated && r->last_done > c->job->end + c->site->late_grace_s;
+    bool missed_the_close = c->step->end && r->last_done > c->step->end + PEER_WAIT_S;
+    bool is_all_that_is_wrong = !(c->facts->faults & (BIT(MISSING_STEP) | BIT(RUNAWAY_JOB)));
+    if (!r->all_finished || !is_all_that_is_wrong || (!ended_late && !missed_the_close))
+        return cite(d, r->of_step[NOTE_STALL]);
+    const Trace *slowest = suspect_slowest(c, r, d);
+    g_string_printf(d->evidence, "%s finished the step at %s, %s after the job's end",
+                    slowest->node, TIME_TEXT(slowest->done),
+                    SPAN_TEXT(slowest->done - c->job->end));
+    d->file = slowest->file;
+    return true;
+}
+
+static bool by_lost_record(const Case *c, const Reading *r, Diagnosis *d)
+{
+    if (cite(d, r->of_nodes[NOTE_RECORDS_DROPPED])) {
+        g_ptr_array_set_size(d->suspects, 0);
+        return true;
+    }
+    int64_t over = c->testimony->job_over;
+    if (!over &&
+        (!r->count[FATE_FINISHED] || r->count[FATE_FINISHED] + r->count[FATE_UNKNOWN] < r->nodes))
+        return false;
+    if (!over && !r->all_finished && !(c->facts->faults & BIT(MISSING_STEP)))
+        return false;
+    int64_t when = over ? over : r->last_done;
+    g_string_printf(d->evidence, "the logs show the %s ending normally", over ? "job" : "step");
+    if (when)
+        g_string_append_printf(d->evidence, " at %s", TIME_TEXT(when));
+    d->file = r->nodes && case_trace(c, 0)->file ? case_trace(c, 0)->file : "";
+    return true;
+}
+
+static bool by_sensor(const Case *c, const Reading *r, Diagnosis *d)
+{
+    bool of_energy = (c->facts->faults & OF_ENERGY & ~BIT(IMPOSSIBLE_VALUE)) ||
+                     (c->facts->flags & ROW_ENERGY_IMPOSSIBLE);
+    if (!of_energy || (c->facts->flags & ROW_BLANK))
+        return false;
+    if (!cite(d, r->of_step[NOTE_ENERGY_FAILED]))
+        cite(d, r->of_nodes[NOTE_ENERGY_FAILED]);
+    for (guint i = 0; !d->file && c->sensor_nodes && i < c->sensor_nodes->len; i++)
+        g_ptr_array_add(d->suspects, c->sensor_nodes->pdata[i]);
+    return true;
+}
+
+static bool by_gatherer(const Case *c, const Reading *r, Diagnosis *d)
+{
+    return cite(d, r->of_step[NOTE_GATHER_FAILED]) || cite(d, r->of_nodes[NOTE_GATHER_FAILED]) ||
+           !(c->facts->flags & ROW_BLANK);
+}
+
+/* Most specific first. Each is asked only about the findings that it could explain. */
+static const struct {
+    Cause cause;
+    Findings explains;
+    bool (*holds)(const Case *c, const Reading *reading, Diagnosis *diagnosis);
+} explanations[] = {
+    {UNKILLABLE_STEP, UNREPORTED, by_unkillable},
+    {THREAD_LIMIT, UNREPORTED | BIT(HIT_THREAD_LIMIT), by_thread_limit},
+    {OOM_KILL, BIT(UNRECORDED_OOM) | BIT(ZERO_RSS), by_oom},
+    {LAUNCH_FAILURE, UNREPORTED, by_failed_launch},
+    {SLURMD_FATAL, UNREPORTED, by_slurmd_fatal},
+    {NODE_FAILURE, UNREPORTED, by_node_failure},
+    {CLOCK_SKEW, UNREPORTED | BIT(BAD_TIMES), by_clock},
+    {STEPD_DIED, UNREPORTED, by_silence},
+    {STEPD_DIED, UNREPORTED, by_last_launch},
+    {LAUNCH_FAILURE, UNREPORTED & ~UNRECORDED, by_absence},
+    {SLOW_COMPLETION, UNREPORTED, by_rank_timeout},
+    {SLOW_COMPLETION, UNREPORTED, by_slowness},
+    {RECORD_LOST, UNRECORDED, by_lost_record},
+    {ENERGY_SENSOR, OF_ENERGY, by_sensor},
+    {GATHERER_FAULT, OF_GATHERER, by_gatherer},
+};
+
+Diagnosis diagnose(const Case *c, const Reading *reading)
+{
+    Diagnosis d = {CAUSE_UNKNOWN, g_ptr_array_new(), g_string_new(NULL), NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(explanations) && d.cause == CAUSE_UNKNOWN; i++) {
+        if ((c->facts->faults & explanations[i].explains) && explanations[i].holds(c, reading, &d))
+            d.cause = explanations[i].cause;
+    }
+    /* Those that finished are cleared, which leaves the ones whose logs are worth fetching. */
+    if (d.cause == CAUSE_UNKNOWN && reading->count[FATE_FINISHED])
+        suspect_by_fate(c, ~(1U << FATE_FINISHED), &d);
+    return d;
+}
+
+void diagnosis_clear(Diagnosis *diagnosis)
+{
+    g_ptr_array_unref(diagnosis->suspects);
+    g_string_free(diagnosis->evidence, TRUE);
+}
