@@ -44,7 +44,7 @@ static const struct {
     {NOTE_KILLED, BY_JOB, "task %n: Killed$"},
     {NOTE_KILLED, BY_JOB, "tasks ~: Killed$"},
 
-    {NOTE_THREAD_LIMIT, BY_NODE, "pthread_create~" NO_THREADS},
+    {NOTE_THREAD_LIMIT, BY_NODE, "pthread_create"},
     {NOTE_THREAD_LIMIT, BY_NODE, "threadpool_create() failed"},
     {NOTE_THREAD_LIMIT, BY_NODE | BY_JOB, "fork: ~" NO_THREADS},
     {NOTE_THREAD_LIMIT, BY_NODE, "child fork: " NO_THREADS},

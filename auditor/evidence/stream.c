@@ -5,6 +5,7 @@
 #include "util/compare.h"
 
 enum {
+    RECENT_BOOT_S = 20 * MINUTE,
     MAX_QUOTE = 1000,       /* of a line that is kept as evidence */
     REPEAT_S = 10 * MINUTE, /* a message that comes again within this continues its note */
 };
@@ -152,6 +153,9 @@ void stream_add_line(Stream *stream, const LogRequest *request, const LogScan *s
         stream->extracted = true;
         return;
     }
+    /* At debug3 slurmd states its uptime whenever it registers, which is news only after a boot. */
+    if (known && message.kind == NOTE_BOOTED)
+        known = message.numbers[0] < RECENT_BOOT_S;
     if (known && included)
         add_message(stream, output, line, &message, time, text);
     if (request->wants_timeline && included)

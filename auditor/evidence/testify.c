@@ -7,7 +7,7 @@ enum {
     /* Between a row and a line about it. The next run of a requeued job waits two minutes. */
     EARLY_NOTE_S = MINUTE,
     LATE_NOTE_S = 2 * MINUTE,
-    REBOOT_S = DAY, /* for a failed node to come back and say so */
+    QUEUE_S = HOUR,
 };
 
 typedef struct {
@@ -52,17 +52,18 @@ static void add_job_notes(const Evidence *evidence, const Question *question, bo
     }
 }
 
+/* What happened there after the node had finished the step has no bearing on it. */
 static void add_node_notes(const Evidence *evidence, const Question *question, const char *name,
-                           GPtrArray *found)
+                           int64_t done, GPtrArray *found)
 {
     const GPtrArray *notes = g_hash_table_lookup(evidence->node_notes, name);
+    int64_t end = done > TIME_UNDATED ? done : question->end;
     for (guint i = 0; notes && question->start && i < notes->len; i++) {
         Note *note = notes->pdata[i];
-        bool bears =
-            note->kind == NOTE_BOOTED
-                ? note->time - note->numbers[0] > question->start &&
-                      note->time - note->numbers[0] <= question->end + REBOOT_S
-                : note->time != TIME_UNDATED && overlaps(note, question->start, question->end + 5);
+        int64_t boot = note->time - note->numbers[0];
+        bool bears = note->kind == NOTE_BOOTED
+                         ? boot > question->start && boot <= end
+                         : note->time != TIME_UNDATED && overlaps(note, question->start, end + 1);
         if (bears)
             g_ptr_array_add(found, note);
     }
@@ -87,15 +88,18 @@ static Testimony testify(const Evidence *evidence, const Question *question, GAr
 {
     Testimony testimony = {
         .checked = evidence->audit->logs_read, .traces = traces, .notes = g_ptr_array_new()};
+    int64_t last_done = 0;
     add_job_notes(evidence, question, true, testimony.notes);
     if (question->step != STEP_NONE)
         add_job_notes(evidence, question, false, testimony.notes);
     for (guint i = 0; i < traces->len; i++) {
         Trace *trace = &g_array_index(traces, Trace, i);
         judge_trace(evidence, question, trace, horizon);
-        add_node_notes(evidence, question, trace->node, testimony.notes);
+        add_node_notes(evidence, question, trace->node, trace->done, testimony.notes);
+        last_done = MAX(last_done, trace->done);
     }
-    add_node_notes(evidence, question, "", testimony.notes);
+    /* Records wait in slurmctld's queue before they are dropped. */
+    add_node_notes(evidence, question, "", last_done ? last_done + QUEUE_S : 0, testimony.notes);
     return testimony;
 }
 

@@ -67,6 +67,11 @@ static size_t add_lines(GArray *moments, const Dossier *dossier, const Row *rows
     for (size_t i = 0; i < count; i++)
         to = MAX(to, rows[i].step.end);
     g_autoptr(GPtrArray) nodes = job->nodes ? hostlist_expand(job->nodes, NULL) : NULL;
+    int64_t last_own = job->end;
+    for (guint i = 0; i < dossier->timeline->len; i++) {
+        const TimelineLine *line = &g_array_index(dossier->timeline, TimelineLine, i);
+        last_own = line->job == job->id ? MAX(last_own, line->time) : last_own;
+    }
     size_t routine = 0;
     for (guint i = 0; i < dossier->timeline->len; i++) {
         const TimelineLine *line = &g_array_index(dossier->timeline, TimelineLine, i);
@@ -74,7 +79,7 @@ static size_t add_lines(GArray *moments, const Dossier *dossier, const Row *rows
                        (line->time + MARGIN_S >= from && line->time <= to + MARGIN_S);
         bool is_ours =
             line->job ? line->job == job->id
-                      : nodes && line->time >= from &&
+                      : nodes && line->time >= from && line->time <= MIN(to, last_own) &&
                             g_ptr_array_find_with_equal_func(nodes, line->node, g_str_equal, NULL);
         if (!in_time || !is_ours || !is_shown(rows, count, line->step))
             continue;

@@ -19,6 +19,21 @@ static bool has_comparable_energy(const Profile *profile, const StepFacts *step)
            step->end >= step->start + site_long_step(&profile->site);
 }
 
+void energy_find_sensors(Profile *profile, const NodeSet *set, const StepFacts *step)
+{
+    double known_watts = 0;
+    uint32_t unknown = 0;
+    for (uint32_t i = 0; i < set->count; i++) {
+        known_watts += profile_node(profile, set->nodes[i])->watts;
+        unknown += !(profile_node(profile, set->nodes[i])->had & 1U << USAGE_ENERGY);
+    }
+    double unexplained = (double)step->watts * set->count - known_watts;
+    if (!unknown || unexplained < (unknown - 0.4) * profile->watts || !has_comparable_energy(profile, step))
+        return;
+    for (uint32_t i = 0; i < set->count; i++)
+        profile_node(profile, set->nodes[i])->had |= 1U << USAGE_ENERGY;
+}
+
 static double peak_watts(const Profile *profile, const NodeSet *set)
 {
     double total = 0;

@@ -2,6 +2,9 @@
 #pragma once
 #include "rules/profile.h"
 
+/* Learns that nodes which never ran a step alone have a sensor, if a step that they shared drew
+ * well over what its other nodes account for. */
+void energy_find_sensors(Profile *profile, const NodeSet *set, const StepFacts *step);
 /* Accuses a step whose energy is next to nothing, or many times the usual. */
 void energy_weigh_draw(const Profile *profile, const NodeSet *set, StepFacts *step);
 /* Marks the node of a weighed one-node step if its sensor failed that step. */

@@ -109,23 +109,31 @@ void weigh_step(Profile *profile, const Ledger *ledger, StepFacts *step)
     energy_weigh_shortfall(profile, ledger_nodes(ledger, step), step);
 }
 
+static Profile *profile_of(GPtrArray *profiles, const Ledger *ledger, const StepFacts *step)
+{
+    return profiles->pdata[profiles->len > 1 ? ledger_job(ledger, step->job)->cluster : 0];
+}
+
 void weigh_ledger(GPtrArray *profiles, Ledger *ledger)
 {
     g_autoptr(GArray) spread = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < ledger->steps->len; i++) {
+        const StepFacts *step = ledger_step(ledger, i);
+        if (!step->watts || ledger_nodes(ledger, step)->count < 2)
+            continue;
+        energy_find_sensors(profile_of(profiles, ledger, step), ledger_nodes(ledger, step), step);
+        g_array_append_val(spread, i);
+    }
+    for (uint32_t i = 0; i < ledger->steps->len; i++) {
         StepFacts *step = ledger_step(ledger, i);
-        Profile *profile = profiles->pdata[ledger_job(ledger, step->job)->cluster];
-        const NodeSet *set = ledger_nodes(ledger, step);
-        weigh_alone(profile, set, step);
+        weigh_alone(profile_of(profiles, ledger, step), ledger_nodes(ledger, step), step);
         if (step->faults)
-            energy_note_fault(profile, set, step);
-        if (set->count > 1 && step->watts)
-            g_array_append_val(spread, i);
+            energy_note_fault(profile_of(profiles, ledger, step), ledger_nodes(ledger, step), step);
     }
     energy_find_outages(profiles, ledger);
     for (guint i = 0; i < spread->len; i++) {
         StepFacts *step = ledger_step(ledger, g_array_index(spread, uint32_t, i));
-        energy_weigh_shortfall(profiles->pdata[ledger_job(ledger, step->job)->cluster],
+        energy_weigh_shortfall(profile_of(profiles, ledger, step),
                                ledger_nodes(ledger, step), step);
     }
 }

@@ -92,10 +92,13 @@ static bool all_reported_in_time(const Case *c, const Reading *reading)
 
 static void amend_ended_step(const Case *c, const Reading *reading)
 {
-    if (lost_a_node(c, reading))
+    if (lost_a_node(c, reading)) {
         row_accuse(c->facts, BIT(PARTIAL_USAGE));
-    else if (all_reported_in_time(c, reading))
+        /* The energy that it lacks is that node's. */
+        c->facts->faults &= ~BIT(LOW_ENERGY);
+    } else if (all_reported_in_time(c, reading)) {
         row_excuse(c->facts, BIT(PARTIAL_USAGE), SHORT_STEP);
+    }
     if (reading->of_step[NOTE_SAMPLING_OFF] && !(c->facts->flags & ROW_BLANK))
         row_excuse(c->facts, BIT(ZERO_RSS) | BIT(ZERO_DISK), SAMPLING_DISABLED);
     const unsigned says_nothing_wrong = 1U << STATE_OUT_OF_MEMORY | 1U << STATE_UNKNOWN;
