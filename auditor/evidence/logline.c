@@ -19,7 +19,8 @@ static bool take_bracketed_stamp(Slice *text, LogLine *line)
         slice_take_spaces(&rest);
         if (slice_take_number(&rest, &number)) {
             stamp.kind = STAMP_UNDATED;
-            if (slice_starts(rest, ".") && (rest.len < 8 || rest.at[7] != ']'))
+            if (!slice_starts(rest, "]") &&
+                (rest.len < 8 || rest.at[0] != '.' || rest.at[7] != ']'))
                 return false;
             line->writer = slice_starts(rest, ".") ? BY_KERNEL : line->writer;
         } else if (slice_take_until(&rest, ' ').len == 3 && stamp_take(&rest, &stamp)) {
@@ -28,7 +29,9 @@ static bool take_bracketed_stamp(Slice *text, LogLine *line)
             return false;
         }
     }
-    if (!slice_take(&rest, "]") && !slice_take_past(&rest, "]"))
+    /* LogTimeFormat=thread_id adds the process and thread. */
+    if (!slice_take(&rest, "]") &&
+        !(stamp.kind > STAMP_UNDATED && slice_starts(rest, " ") && slice_take_past(&rest, "]")))
         return false;
     slice_take_spaces(&rest);
     line->stamp = line->stamp.kind >= stamp.kind ? line->stamp : stamp;
@@ -109,7 +112,7 @@ static bool take_label(Slice *text, LogLine *line)
     slice_take_spaces(&rest);
     Slice label = slice_take_until(&rest, ':');
     uint64_t number = 0;
-    if (!label.len || !rest.len || memchr(label.at, ' ', label.len))
+    if (!label.len || !rest.len || label.at[0] == '[' || memchr(label.at, ' ', label.len))
         return false;
     if (!slice_to_number(label, &number)) {
         line->label = line->label.len && slice_find(label, ".log") ? line->label : label;

@@ -17,29 +17,8 @@ typedef struct {
     GString *storage;
     GString *heading; /* the host or file that `clush -b`, dshbak or tail named last */
     bool after_rule;
+    unsigned late_lines;
 } Cursor;
-
-/* Two processes that write at once can leave the start of one line before the whole of another. */
-static bool parse_torn(Slice text, Writer writer, LogLine *line)
-{
-    const char *prefix = memrchr(text.at, '[', text.len);
-    const char *stamp = prefix ? memrchr(text.at, '[', (size_t)(prefix - text.at)) : NULL;
-    LogLine inner;
-    if (!stamp || stamp == text.at ||
-        !log_line_parse((Slice){stamp, text.len - (size_t)(stamp - text.at)}, writer, &inner) ||
-        !inner.job || inner.stamp.kind <= STAMP_UNDATED)
-        return false;
-    inner.label = line->label;
-    *line = inner;
-    return true;
-}
-
-static bool ends_with_done(Slice text)
-{
-    const size_t tail = strlen("] done with step");
-    return text.len > tail && (text.at[text.len - 1] == 'b' || text.at[text.len - 1] == 'p') &&
-           slice_find((Slice){text.at + text.len - tail, tail}, "] done with ");
-}
 
 static bool parse(Cursor *cursor, Slice *text, LogLine *line)
 {
@@ -52,8 +31,6 @@ static bool parse(Cursor *cursor, Slice *text, LogLine *line)
             .writer = BY_JOB, .step = STEP_NONE, .message = parsed ? line->message : *text};
         return true;
     }
-    if (!line->via_syslog && ends_with_done(line->message))
-        parsed |= parse_torn(*text, writer, line);
     return parsed;
 }
 
@@ -118,32 +95,66 @@ static bool skip_ahead(Cursor *cursor)
     return offset >= 0;
 }
 
+static bool deliver(Cursor *cursor, Slice text)
+{
+    LogLine line;
+    if (!parse(cursor, &text, &line))
+        return false;
+    if (!line.label.len)
+        line.label = (Slice){cursor->heading->str, cursor->heading->len};
+    int64_t time = calendar_time(&cursor->calendar, &line.stamp);
+    cursor->late_lines = time > cursor->scan->to && !line.label.len ? cursor->late_lines + 1 : 0;
+    cursor->after_rule = false;
+    cursor->scan->has_lines = true;
+    cursor->scan->sink(cursor->scan, &line, time, text);
+    return true;
+}
+
+/* slurmd and its slurmstepds share a file without a lock, so one's line can land inside another's:
+ * `HEAD[stamp] inner` and then `TAIL`. Any label comes before both. */
+static void mend_torn(Cursor *cursor, Slice torn, Slice tail)
+{
+    Slice rest = torn;
+    Slice label = slice_take_until(&rest, '[');
+    if (tail.len < label.len || memcmp(tail.at, label.at, label.len) != 0)
+        return;
+    slice_skip(&tail, label.len);
+    while (slice_take_past(&rest, "[")) {
+        if (!stamp_take(&(Slice){rest.at, rest.len}, &(Stamp){0}))
+            continue;
+        g_autoptr(GString) inner = g_string_new_len(label.at, (gssize)label.len);
+        g_autoptr(GString) outer = g_string_new_len(torn.at, rest.at - 1 - torn.at);
+        g_string_append_len(inner, rest.at - 1, (gssize)rest.len + 1);
+        g_string_append_len(outer, tail.at, (gssize)tail.len);
+        deliver(cursor, (Slice){inner->str, inner->len});
+        deliver(cursor, (Slice){outer->str, outer->len});
+        return;
+    }
+}
+
 bool log_scan(LogScan *scan, Reader *reader, GError **error)
 {
     g_autoptr(GString) storage = g_string_new(NULL);
     g_autoptr(GString) heading = g_string_new(NULL);
-    Cursor cursor = {scan, reader, calendar_new(scan->zone, scan->pivot), storage, heading, false};
+    Cursor cursor = {.scan = scan,
+                     .reader = reader,
+                     .calendar = calendar_new(scan->zone, scan->pivot),
+                     .storage = storage,
+                     .heading = heading};
     scan->trimmed = scan->has_text = scan->has_lines = false;
     bool may_stop = skip_ahead(&cursor);
-    for (unsigned late = 0; late < LATE_LINES;) {
-        Slice text;
-        LogLine line;
+    for (Slice text = {0}; !may_stop || cursor.late_lines < LATE_LINES;) {
+        Slice previous = text;
         if (!reader_next(reader, &text, error))
             return false;
         if (!text.at)
             return true;
-        scan->has_text |= text.len > 0;
-        if (!parse(&cursor, &text, &line)) {
-            read_heading(&cursor, text);
+        if (deliver(&cursor, text))
             continue;
-        }
-        if (!line.label.len)
-            line.label = (Slice){heading->str, heading->len};
-        int64_t time = calendar_time(&cursor.calendar, &line.stamp);
-        late = time > scan->to && may_stop && !line.label.len ? late + 1 : 0;
-        cursor.after_rule = false;
-        scan->has_lines = true;
-        scan->sink(scan, &line, time, text);
+        scan->has_text |= text.len > 0;
+        read_heading(&cursor, text);
+        if (previous.len && reader_keeps_previous(reader))
+            mend_torn(&cursor, previous, text);
     }
     scan->trimmed = true;
     return true;

@@ -19,7 +19,7 @@ struct LogScan {
 
     /* Results. */
     bool trimmed;             /* part of the file was passed over */
-    bool has_text, has_lines; /* the second, if any could be parsed */
+    bool has_lines, has_text; /* that could be parsed, and that could not */
 };
 
 bool log_scan(LogScan *scan, Reader *reader, GError **error);

@@ -44,7 +44,10 @@ static void index_job(Evidence *evidence, uint32_t index)
     const JobFacts *job = ledger_job(evidence->ledger, index);
     const Window *window = &evidence->request.window;
     int64_t as_of = MIN(window->until, evidence->audit->now);
+    uint32_t end = ledger_steps_end(evidence->ledger, index);
     int64_t from = job->start ? job->start : job->end;
+    if (job->first_step < end && ledger_step(evidence->ledger, job->first_step)->start)
+        from = MIN(from, ledger_step(evidence->ledger, job->first_step)->start);
     if (!job->end && window->since)
         from = MAX(from, window->since - OLDEST_OPEN_S);
     if (job->role == JOB_AUDITED && from) {
@@ -52,7 +55,6 @@ static void index_job(Evidence *evidence, uint32_t index)
         evidence->from = MIN(evidence->from, from);
         evidence->to = MAX(evidence->to, job->undated ? NO_LIMIT : job->end ? job->end : as_of);
     }
-    uint32_t end = ledger_steps_end(evidence->ledger, index);
     for (uint32_t step = job->first_step; job->id && step < end; step++)
         add_visits(evidence, job, step, from);
 }

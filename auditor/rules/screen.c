@@ -31,7 +31,7 @@ static bool ends_with_job(const Subject *s)
 static bool job_was_fixed_as_runaway(const Subject *s)
 {
     return !s->job->undated && s->job->end == s->job->start && !s->job->ended_suspended &&
-           s->job->state != STATE_RESIZING;
+           s->job->state != STATE_RESIZING && s->job->state != STATE_REQUEUED;
 }
 
 /* The average is the total over the planned tasks; the least is over those that were counted. */
@@ -240,7 +240,9 @@ static bool has_impossible_value(const Subject *s)
 
 static bool starts_before_job(const Subject *s)
 {
-    return s->step->start && s->step->start + LAUNCH_S < s->job->start;
+    /* 17.11 clears the start of a requeued run, and sacct then shows its end instead. */
+    bool start_is_known = s->job->state != STATE_REQUEUED || s->job->start != s->job->end;
+    return start_is_known && s->step->start && s->step->start + LAUNCH_S < s->job->start;
 }
 
 static bool has_bad_times(const Subject *s)

@@ -23,6 +23,7 @@ struct reader {
     int64_t offset; /* of the first byte after the buffered ones */
     size_t read_size;
     bool ended;
+    bool moved; /* the buffer, since the last line but one was lent */
     char line_end;
     char *buffer;
     size_t capacity;
@@ -35,6 +36,7 @@ static bool fill(Reader *reader, GError **error)
     if (kept > READER_MAX_LINE)
         return fail(error, "cannot read %s: a line is over %d MiB long", reader->name,
                     READER_MAX_LINE >> 20);
+    reader->moved = true;
     memmove(reader->buffer, reader->unread.at, kept);
     if (kept > reader->capacity / 2)
         reader->buffer = g_realloc(reader->buffer, reader->capacity *= 2);
@@ -112,6 +114,7 @@ Reader *reader_open(const char *path, GError **error)
 bool reader_next(Reader *reader, Slice *line, GError **error)
 {
     Slice *unread = &reader->unread;
+    reader->moved = false;
     for (;;) {
         /* logrotate's copytruncate and crashes leave runs of NUL bytes. */
         while (unread->len && unread->at[0] == '\0')
@@ -128,6 +131,11 @@ bool reader_next(Reader *reader, Slice *line, GError **error)
         if (!fill(reader, error))
             return false;
     }
+}
+
+bool reader_keeps_previous(const Reader *reader)
+{
+    return !reader->moved;
 }
 
 const char *reader_name(const Reader *reader)

@@ -15,6 +15,8 @@ Reader *reader_open_fd(int fd, const char *name, GError **error);
 /* Lends the next line, without its end, until the next call; line->at is NULL at the end.
  * A damaged file is an error, never an early end: silence is evidence too. */
 bool reader_next(Reader *reader, Slice *line, GError **error);
+/* Whether the line before the last is still where it was lent, as it nearly always is. */
+bool reader_keeps_previous(const Reader *reader);
 const char *reader_name(const Reader *reader);
 bool reader_is_packed(const Reader *reader);
 
