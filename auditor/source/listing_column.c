@@ -172,7 +172,7 @@ static void bind(Bindings *bindings, Binding binding, const char *name, const Co
         binding.cell++;
     if (binding.cell == count || !binding.slot || bindings_have(bindings, binding.slot))
         return;
-    bindings->list[bindings->count++] = binding;
+    bindings->list[binding.slot] = binding;
     bindings->slots |= 1ULL << binding.slot;
 }
 
@@ -187,6 +187,11 @@ void bindings_init(Bindings *bindings, const Column *const *listed, size_t count
         Binding binding = {tres_items[i].slot, 0, tres_items[i].kind, tres_items[i].key};
         if (!cut_lists || !tres_items[i].proves_zero)
             bind(bindings, binding, tres_items[i].column, listed, count);
+    }
+    for (Slot slot = 0; slot < SLOT_COUNT; slot++) {
+        bindings->from[slot] = bindings->count;
+        if (bindings_have(bindings, slot))
+            bindings->list[bindings->count++] = bindings->list[slot];
     }
 }
 

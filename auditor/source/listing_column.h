@@ -16,16 +16,17 @@ typedef enum {
     SLOT_RAW_ID,
     SLOT_CLUSTER,
     SLOT_NODES,
-    /* Numbers */
+    /* Numbers that are read only on a job's line */
     SLOT_UID,
+    SLOT_SUBMIT,
+    SLOT_LIMIT,
+    /* Other numbers */
     SLOT_STATE,
     SLOT_EXIT,
-    SLOT_SUBMIT,
     SLOT_START,
     SLOT_END,
     SLOT_ELAPSED,
     SLOT_SUSPENDED,
-    SLOT_LIMIT,
     SLOT_TASKS,
     SLOT_NODE_COUNT,
     SLOT_CPUS,
@@ -45,6 +46,7 @@ typedef enum {
 
     SLOT_FIRST_DECISIVE = SLOT_ID,
     SLOT_FIRST_NUMBER = SLOT_UID,
+    SLOT_FIRST_OF_STEPS = SLOT_STATE,
     SLOT_FIRST_USAGE = SLOT_MAX_RSS,
 } Slot;
 
@@ -72,14 +74,20 @@ typedef struct {
 } Binding;
 
 typedef struct {
-    Binding list[SLOT_COUNT];
+    Binding list[SLOT_COUNT]; /* in the order of the slots */
     size_t count;
-    uint64_t slots; /* a bit for each that is bound */
+    size_t from[SLOT_COUNT]; /* the place in list of this slot, or of the next that is bound */
+    uint64_t slots;          /* a bit for each that is bound */
 } Bindings;
 
 static inline bool bindings_have(const Bindings *bindings, Slot slot)
 {
     return bindings->slots >> slot & 1;
+}
+
+static inline size_t bindings_id_cell(const Bindings *bindings)
+{
+    return bindings->list[bindings->from[SLOT_ID]].cell;
 }
 
 /* Stands for every column that is not known. */

@@ -7,7 +7,7 @@ static bool job_part_is_cut(const ListedId *id)
 
 static bool has_job_labels(const Row *row)
 {
-    return row->text[SLOT_USER].len || row->text[SLOT_PARTITION].len || row->text[SLOT_UID].len;
+    return row->text[SLOT_USER].len || row->text[SLOT_PARTITION].len || row_has(row, SLOT_UID);
 }
 
 /* The special step whose label begins with stem, or STEP_NONE. */
@@ -40,7 +40,7 @@ static bool looks_like_step(const Assembly *assembly, bool expected)
         return false;
     if (job->user || job->partition || row_has_usage(row) || step_named(row) != STEP_NONE)
         return true;
-    return expected && !row->text[SLOT_LIMIT].len;
+    return expected && !row_has(row, SLOT_LIMIT);
 }
 
 bool id_is_step(const Row *row)

@@ -304,8 +304,16 @@ static void span_steps(Job *job)
     job->end = open ? 0 : job->end + (stateless && !job->undated);
 }
 
+/* Where a job ended with no start stored, as a requeued one can in 17.11, sacct shows its end. */
+static bool start_is_made_up(const Job *job)
+{
+    return job->start == job->end && job->step_count && job->steps[0].start < job->start;
+}
+
 bool assembly_finish(Assembly *assembly, GError **error)
 {
+    if (start_is_made_up(&assembly->job))
+        assembly->job.start = 0;
     if (!assembly->job.step_count && assembly->merged.id != STEP_NONE)
         *append_step(assembly) = assembly->merged;
     if (!assembly->has_line)

@@ -27,37 +27,45 @@ static inline Slice trimmed(Slice cell)
     return padded ? slice_trim(cell) : cell;
 }
 
-static inline bool read_cell(Row *row, const Binding *bound, Slice cell)
+static bool read_ids(Rows *rows)
 {
-    row->text[bound->slot] = cell = bound->key ? cell_tres_value(cell, bound->key) : cell;
-    if (bound->slot >= SLOT_FIRST_NUMBER) {
-        row->number[bound->slot] = (Reading){.value = ABSENT};
-        return !cell.len || bound->kind->read(cell, &row->number[bound->slot]);
-    }
-    if (bound->slot == SLOT_ID)
-        return listed_id_read(cell, &row->id);
-    if (bound->slot != SLOT_RAW_ID)
+    Row *row = &rows->row;
+    const Bindings *bindings = &rows->layout.bindings;
+    rows->bad = &bindings->list[bindings->from[SLOT_ID]];
+    Slice first = row->text[rows->bad->slot];
+    if (!listed_id_read(first, &row->id))
+        return false;
+    if (!bindings_have(bindings, SLOT_RAW_ID) || slice_equal(row->text[SLOT_RAW_ID], first)) {
+        row->raw = row->id;
         return true;
-    if (!cell.len || !slice_equal(cell, row->text[SLOT_ID]))
-        return listed_id_read(cell, &row->raw);
-    row->raw = row->id;
-    return true;
+    }
+    rows->bad++;
+    return listed_id_read(row->text[SLOT_RAW_ID], &row->raw);
 }
 
 static Outcome read_cells(Rows *rows, const Slice *cells)
 {
     Row *row = &rows->row;
     const Bindings *bindings = &rows->layout.bindings;
-    for (const Binding *bound = bindings->list; bound < bindings->list + bindings->count; bound++) {
-        if (!read_cell(row, bound, trimmed(cells[bound->cell]))) {
+    const Binding *bound = bindings->list;
+    for (const Binding *end = bound + bindings->from[SLOT_FIRST_NUMBER]; bound < end; bound++)
+        row->text[bound->slot] = trimmed(cells[bound->cell]);
+    if (!read_ids(rows))
+        return LINE_BAD_CELL;
+    if (row->id.dot)
+        bound = bindings->list + bindings->from[SLOT_FIRST_OF_STEPS];
+    for (const Binding *end = bindings->list + bindings->count; bound < end; bound++) {
+        Slice cell = trimmed(cells[bound->cell]);
+        if (bound->key)
+            cell = cell_tres_value(cell, bound->key);
+        Reading *number = &row->number[bound->slot];
+        *number = (Reading){.value = ABSENT};
+        if (cell.len && !bound->kind->read(cell, number)) {
+            row->text[bound->slot] = cell;
             rows->bad = bound;
             return LINE_BAD_CELL;
         }
     }
-    if (!bindings_have(bindings, SLOT_RAW_ID))
-        row->raw = row->id;
-    if (!bindings_have(bindings, SLOT_ID))
-        row->id = row->raw;
     return LINE_ROW;
 }
 
@@ -116,7 +124,7 @@ static bool resembles_row(Rows *rows, Slice line)
     size_t count = split_line(rows, line);
     if (layout->separator_len && count > layout->count / 2 + 1)
         return true;
-    size_t id_cell = layout->bindings.list[0].cell;
+    size_t id_cell = bindings_id_cell(&layout->bindings);
     for (size_t i = layout->separator_len ? id_cell : 0; i <= id_cell && i < count; i++) {
         if (count > 1 && count <= MAX_PIECES &&
             listed_id_read(slice_trim(rows->pieces[i]), &(ListedId){0}))
@@ -197,7 +205,7 @@ static bool read_odd_line(Rows *rows, Slice line, Outcome outcome, bool *is_row,
     g_string_append_len(g_string_truncate(rows->record, 0), line.at, (gssize)line.len);
     bool resembles = resembles_row(rows, line);
     if (outcome != LINE_AMBIGUOUS && names_have_lines(layout) &&
-        (resembles || layout->bindings.list[0].cell > 0) &&
+        (resembles || bindings_id_cell(&layout->bindings) > 0) &&
         !join_lines(rows, resembles && offset >= rows->body ? MAX_ROW_LINES : MAX_NAME_LINES,
                     is_row, error))
         return false;

@@ -5,9 +5,9 @@
 #include "util/reader.h"
 
 typedef struct {
-    int64_t offset;   /* negative at the end of the listing */
-    ListedId id, raw; /* the same where only one is listed */
-    Slice text[SLOT_COUNT];
+    int64_t offset;         /* negative at the end of the listing */
+    ListedId id, raw;       /* the same where only one is listed */
+    Slice text[SLOT_COUNT]; /* of a number, only where it could not be read */
     Reading number[SLOT_COUNT];
 } Row;
 

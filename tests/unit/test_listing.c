@@ -225,6 +225,9 @@ static const Example examples[] = {
          030) "\n"
               "1|COMPLETED|" T(020) "|" T(030) "\n",
      "1 10-20 [0 10-30]; 1 20-30 resized"},
+    {.why = "start that sacct made up",
+     TIMED "1|REQUEUED|" T(030) "|" T(030) "\n1.0|CANCELLED|" T(010) "|" T(030) "\n",
+     "1 0-30 [0 10-30 exit=15]"},
     {.why = "end from start",
      "JobID|Start|Elapsed|Suspended\n1|" T(010) "|00:00:20|00:00:05\n"
                                                 "1.0|" T(012) "|00:00:10|00:00:05\n",
