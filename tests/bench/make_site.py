@@ -155,7 +155,7 @@ class Site:
             users.add(id_assoc=100 + user, user=f"user{user:03d}", acct=account(user))
         loads = "".join(table.close() for table in (users, self.jobs, self.steps))
         cluster = "INSERT IGNORE INTO cluster_table SET name='big', rpc_version=9728;\n"
-        (self.out / "load.sql").write_text("SET sql_mode='';\n" + schema("big") + cluster + loads)
+        (self.out / "load.sql").write_text(schema("big") + cluster + loads)
         with (self.out / "expect.csv").open("w", newline="") as file:
             csv.writer(file).writerows(self.planted)
 

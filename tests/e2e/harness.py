@@ -209,9 +209,10 @@ def wait_for(condition, what: str, seconds: float = 120):
     return value
 
 
-def verdicts(result: Result) -> list[dict[str, str]]:
-    """The rows without what depends on where the logs were read from."""
-    return [{k: v for k, v in row.items() if not k.startswith("evidence")} for row in result.rows]
+def verdicts(result: Result) -> list[tuple[str, ...]]:
+    """What must not depend on where the logs were read from. The last cell is the step's nodes."""
+    judged = ("severity", "findings", "cause", "log_check", "suspect_nodes")
+    return result.column("job_id", "step", *judged, "nodes")
 
 
 class AuditTest(unittest.TestCase):
@@ -252,7 +253,9 @@ def schema(cluster: str) -> str:
     """The empty tables of Slurm 22.05."""
     dump = gzip.decompress((FIXTURES / "22.05/acct.sql.gz").read_bytes()).decode(errors="replace")
     statements = [text for text in dump.split(";\n") if text.startswith("CREATE TABLE")]
-    return "".join(f"{text};\n" for text in statements).replace("`north-2_", f"`{cluster}_")
+    tables = "".join(f"{text};\n" for text in statements).replace("`north-2_", f"`{cluster}_")
+    # In a strict mode, MySQL refuses a default for a text column.
+    return f"SET sql_mode='';\n{tables}"
 
 
 class Site(Accounting):

@@ -12,13 +12,14 @@ CLUSH = (
     ' audit extract --since "$AUDIT_SINCE" --until "$AUDIT_UNTIL"'
 )
 LOST = "node05"
+HANGING = CLUSH.replace("audit", f"""'[ "$(uname -n)" != {LOST} ] || sleep 600;' audit""")
 
 
-def steps_off(node: str, result: Result) -> list[dict[str, str]]:
+def steps_off(node: str, result: Result) -> list[tuple[str, ...]]:
     """The verdicts on the steps that did not run on this node."""
     lists = {row["nodes"] for row in result.rows}
     with_node = {nodes for nodes in lists if node in run("nodeset", "-e", nodes).split()}
-    return [row for row in verdicts(result) if row["nodes"] not in with_node]
+    return [row for row in verdicts(result) if row[-1] not in with_node]
 
 
 def steps_of(result: Result) -> set[tuple[str, str]]:
@@ -72,8 +73,13 @@ class Clush(AuditTest):
         self.assert_status(result, 3)
         self.assert_only_the_lost_node_is_unknown(result)
 
-    def test_a_host_that_hangs_is_given_up_at_the_timeout(self) -> None:
-        hang = f"""'[ "$(uname -n)" != {LOST} ] || sleep 600;' audit extract"""
-        result = self.fetch(CLUSH.replace("audit extract", hang), "--log-timeout", "15s")
+    def test_a_host_that_hangs_is_given_up_by_clush(self) -> None:
+        result = self.fetch(HANGING.replace("-u 120", "-u 15"))
+        self.assert_status(result, 1, LOST)
+        self.assert_only_the_lost_node_is_unknown(result)
+
+    def test_a_fan_out_that_hangs_is_stopped_and_its_output_used(self) -> None:
+        # What clush has not flushed by then is lost, which would leave other nodes incomplete too.
+        result = self.fetch(f"PYTHONUNBUFFERED=1 {HANGING}", "--log-timeout", "15s")
         self.assert_status(result, 3)
         self.assert_only_the_lost_node_is_unknown(result)
