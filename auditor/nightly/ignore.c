@@ -138,11 +138,8 @@ static Key take_key(Slice *line)
 /* In quotes, or up to a blank that follows no comma. An unquoted reason takes the whole rest. */
 static Slice take_value(Slice *line, Key key)
 {
-    char quote = line->len ? line->at[0] : '\0';
-    if (quote == '"' || quote == '\'') {
-        slice_skip(line, 1);
-        return slice_take_until(line, quote);
-    }
+    if (slice_take(line, "\"") || slice_take(line, "'"))
+        return slice_take_until(line, line->at[-1]);
     size_t len = key == KEY_REASON ? line->len : 0;
     for (bool open = false; len < line->len && line->at[len] != '#'; len++) {
         if (!g_ascii_isspace(line->at[len]))

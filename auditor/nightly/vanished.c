@@ -78,7 +78,7 @@ static void add_incidents(Audit *audit, const char *cluster, const unsigned *los
 void vanished_find(StateFile *state, Audit *audit, int64_t seen)
 {
     g_autoptr(GHashTable) blamed = blamed_nodes(audit);
-    g_autofree unsigned *lost = g_new(unsigned, audit->nodes->len);
+    g_autofree unsigned *lost = g_new0(unsigned, audit->nodes->len);
     for (guint i = 0; i < audit->nodes->len; i++) {
         const NodeStatus *node = audit_node(audit, i);
         g_autofree char *key = node_key(node->cluster, node->name);

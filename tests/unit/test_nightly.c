@@ -241,9 +241,10 @@ START_TEST(a_state_that_cannot_be_had_is_refused)
     assert_refused("absent/state", NULL, "No such file");
     play_healthy(NOON, NULL);
     ck_assert_int_eq(symlink("state", "link"), 0);
-    g_autoptr(Nightly) first = open_series(NULL);
+    Nightly *first = open_series(NULL);
     assert_refused("state", NULL, "locked by another audit");
     assert_refused("link", NULL, "locked by another audit");
+    nightly_free(first);
 }
 END_TEST
 

@@ -1,0 +1,104 @@
+"""Headless Chromium, driven through its DevTools pipe, for pages on disk."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from harness import scratch
+
+KEY_CODES = {"Tab": 9, "Enter": 13, "/": 191}
+
+
+class Browser:
+    def __init__(self) -> None:
+        command = [
+            shutil.which("chromium") or "chromium-browser",
+            *["--headless", "--remote-debugging-pipe", f"--user-data-dir={scratch()}"],
+            *["--disable-gpu", "--disable-dev-shm-usage", "--hide-scrollbars"],
+            *["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"],
+            *(["--no-sandbox"] if os.geteuid() == 0 else []),  # it will not start as root otherwise
+        ]
+        # It takes commands on descriptor 3 and answers on 4.
+        self.process = subprocess.Popen(
+            [
+                "sh",
+                "-c",
+                'exec timeout 900 "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1',
+                "sh",
+                *command,
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        self.unread, self.events, self.session = b"", [], {}
+        target = self.call("Target.createTarget", url="about:blank")
+        self.session = self.call("Target.attachToTarget", flatten=True, **target)
+        for domain in ("Page", "Runtime", "Log", "Network"):
+            self.call(f"{domain}.enable")
+        self.call("Emulation.setFocusEmulationEnabled", enabled=True)
+
+    def close(self) -> None:
+        self.session = {}
+        self.call("Browser.close")
+        self.process.communicate(timeout=60)
+
+    def receive(self) -> dict:
+        while b"\0" not in self.unread:
+            if not (chunk := self.process.stdout.read1(1 << 20)):
+                raise AssertionError("Chromium has ended")
+            self.unread += chunk
+        text, self.unread = self.unread.split(b"\0", 1)
+        self.events.append(message := json.loads(text))
+        return message
+
+    def call(self, method: str, **params: object) -> dict:
+        request = {"id": 1, "method": method, "params": params, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
+        self.process.stdin.flush()
+        while "id" not in (message := self.receive()):
+            pass
+        if "error" in message:
+            raise AssertionError(message["error"])
+        return message["result"]
+
+    def seen(self, *methods: str) -> list[dict]:
+        return [event["params"] for event in self.events if event.get("method") in methods]
+
+    def open(self, path: Path, scheme: str = "light", width: int = 1240, height: int = 900) -> None:
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.call("Emulation.setDeviceMetricsOverride", **size)
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
+        self.call("Emulation.setEmulatedMedia", features=features)
+        self.events = []
+        self.call("Page.navigate", url=path.as_uri())
+        while not self.seen("Page.loadEventFired"):
+            self.receive()
+
+    def evaluate(self, expression: str) -> object:
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        if "exceptionDetails" in answer:
+            raise AssertionError(answer["exceptionDetails"])
+        return answer["result"].get("value")
+
+    def texts(self, selector: str) -> list[str]:
+        found = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        return self.evaluate(f"{found}.map((element) => element.textContent)")
+
+    def press(self, key: str, on: str = "") -> None:
+        if on:
+            self.evaluate(f"document.querySelector({json.dumps(on)}).focus()")
+        event = {"key": key, "windowsVirtualKeyCode": KEY_CODES[key]}
+        text = {"Tab": "", "Enter": "\r"}.get(key, key)
+        self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
+        self.call("Input.dispatchKeyEvent", type="keyUp", **event)
+
+    def type(self, text: str) -> None:
+        self.call("Input.insertText", text=text)
+
+    def capture(self, method: str = "Page.captureScreenshot") -> bytes:
+        return base64.b64decode(self.call(method)["data"])
