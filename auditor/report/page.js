@@ -47,7 +47,7 @@ function drawSome(section, items, few, draw) {
   const show = (shown) => {
     draw(items.slice(0, shown));
     button.hidden = shown >= items.length;
-    button.textContent = `${count(items.length - shown)} more`;
+    button.textContent = `Show more (${count(items.length - shown)} left)`;
     button.onclick = () => show(shown + 500);
   };
   if (items.length) show(few);
