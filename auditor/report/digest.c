@@ -6,6 +6,8 @@
 #include "util/text.h"
 
 enum {
+    SHORT_LIST = 15,
+    WORST_FEW = 5,
     MAX_PLACE = 40,
     MAX_TROUBLE = 120
 };
@@ -31,6 +33,8 @@ static void fold_add(Fold *fold, const Incident *incident)
         fold->whole.cluster = NULL;
     if (g_strcmp0(fold->whole.user, incident->user))
         fold->whole.user = NULL;
+    if (g_strcmp0(fold->whole.text, incident->text))
+        fold->whole.text = NULL;
     if (incident->nodes)
         g_hash_table_add(fold->node_lists, (void *)incident->nodes);
 }
@@ -105,7 +109,8 @@ static char *fold_line(const Audit *audit, const Fold *fold)
 
 GPtrArray *digest_lines(const Audit *audit, guint room)
 {
-    guint singles = MIN(room, audit->incidents->len);
+    /* In a long list the same advice comes again and again, and buries the rarer kinds. */
+    guint singles = audit->incidents->len <= SHORT_LIST ? audit->incidents->len : WORST_FEW;
     g_autoptr(GArray) folds = folds_make(audit, singles);
     while (folds->len > room && singles) {
         /* One single fewer saves one line at most. */

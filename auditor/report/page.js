@@ -27,7 +27,8 @@ function replace(element, ...children) {
 
 const count = (number) => number.toLocaleString("en-US");
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-const amount = (number) => count(number >= 100 ? Math.round(number) : Number(number.toPrecision(2)));
+const amount = (number) =>
+  number >= 100 || !number ? count(Math.round(number)) : number < 0.005 ? "<0.01" : number.toFixed(2);
 const percent = (share) => `${Math.floor(share * 1000) / 10}%`;
 const badge = (severity) => html("span", { class: `badge ${severity}` }, severity);
 const natural = new Intl.Collator("en", { numeric: true }).compare;
@@ -116,10 +117,11 @@ function drawCosts() {
   drawSome("#cost", data.costs, 10, (some) => drawTable($("#cost table"), fields, some));
 }
 
-// The map: a lane for each node, those with most faults first. The lane named "" has the faults
-// that are blamed on no node.
+// The map: a lane for each node, or at first for those with most faults. The lane named "" has the
+// faults that are blamed on no node.
 const MAP = { width: 1150, left: 130, top: 22, lane: 17 };
 const suspects = (list) => (hosts.get(list)?.length ? hosts.get(list) : [""]);
+const byName = (a, b) => natural(a.cluster, b.cluster) || !a.name - !b.name || natural(a.name, b.name);
 
 function mapLanes() {
   const lanes = new Map();
@@ -134,12 +136,11 @@ function mapLanes() {
     if (!start) continue;
     for (const name of suspects(texts[list])) lane({ cluster: texts[cluster], name }).marks.push(mark);
   }
-  const rank = (a, b) =>
-    !a.name - !b.name || b.marks.length - a.marks.length || !b.last - !a.last || natural(a.name, b.name);
-  return [...lanes.values()].sort((a, b) => !a.marks.length - !b.marks.length || rank(a, b));
+  const rank = (a, b) => b.marks.length - a.marks.length || !b.last - !a.last || byName(a, b);
+  return [...lanes.values()].sort(rank);
 }
 
-// The window, less the ends in which there is neither a log nor a fault.
+// The window, or where that is mostly empty, the part that has a log or a fault.
 function mapPeriod(lanes) {
   let [from, to] = [Infinity, 0];
   const widen = (start, end) => ([from, to] = [Math.min(from, start), Math.max(to, end)]);
@@ -147,11 +148,10 @@ function mapPeriod(lanes) {
     if (lane.last) widen(lane.first, lane.last);
     for (const { start, end } of lane.marks) widen(start, end);
   }
-  const earliest = from;
-  if (data.since && data.until - data.since < 40 * DAY && to - from > (data.until - data.since) / 4)
-    [from, to] = [data.since, data.until];
+  if (!to) return null;
   [from, to] = [Math.max(from, data.since), Math.min(to, data.until)];
-  return earliest === Infinity ? null : [from, Math.max(to, from + MINUTE)];
+  const span = data.until - data.since;
+  return data.since && to - from > span / 4 ? [data.since, data.until] : [from, Math.max(to, from + MINUTE)];
 }
 
 function mapAxis(from, to, x, height) {
@@ -219,7 +219,7 @@ function drawMap() {
       MAP.left + Math.min(Math.max((time - from) / (to - from), 0), 1) * (MAP.width - MAP.left);
     const height = MAP.top + some.length * MAP.lane;
     $("svg").setAttribute("viewBox", `0 0 ${MAP.width + 1} ${height}`);
-    replace($("svg"), mapAxis(from, to, x, height), some.map((lane, i) => mapLane(lane, i, x)));
+    replace($("svg"), mapAxis(from, to, x, height), some.sort(byName).map((lane, i) => mapLane(lane, i, x)));
   });
 }
 

@@ -184,7 +184,7 @@ char *wording_period(const Audit *audit, const Incident *incident)
     if (lasting)
         return g_strconcat("since ", first, NULL);
     size_t day = strcspn(last, " ") + 1;
-    return g_strconcat(first, " to ", strncmp(first, last, day) ? last : last + day, NULL);
+    return g_strconcat("from ", first, " to ", strncmp(first, last, day) ? last : last + day, NULL);
 }
 
 Cost cost_total(const Audit *audit, const char *cluster)

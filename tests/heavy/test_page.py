@@ -101,7 +101,7 @@ class Page(AuditTest):
         self.assertEqual(self.browser.evaluate("printed"), len(self.rows))
 
     def test_an_empty_window_does_not_look_all_clear(self):
-        self.assert_status(Site().audit("-o", page := self.tmp / "page.html"), 3)
+        self.assert_status(Site().audit("-o", page := self.tmp / "page.html", logs=False), 3)
         self.browser.open(page)
         self.assertIn("incomplete", self.browser.texts("#failures")[0])
 

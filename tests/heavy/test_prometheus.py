@@ -21,7 +21,7 @@ class Prometheus(AuditTest):
         self.check(fixture("22.05-plain").audit("--format", "prom"), 0)
 
     def test_an_empty_window(self):
-        self.check(Site().audit("--format", "prom"), 3)
+        self.check(Site().audit("--format", "prom", logs=False), 3)
 
     def test_a_cluster_with_an_odd_name(self):
         ran = 'a"\\\u00e9|COMPLETED|2023-11-14T12:00:00|2023-11-14T12:10:00'

@@ -226,6 +226,17 @@ START_TEST(a_dead_sensor_is_one_line)
 }
 END_TEST
 
+START_TEST(a_shared_line_does_not_give_one_nodes_text_to_all)
+{
+    g_autoptr(Audit) audit = sample_audit(NOON);
+    for (int i = 0; i < 20; i++)
+        sample_incident(audit, CLOCK_SKEW, NOON + i, NOON + i);
+    audit_incident(audit, 19)->text = "other trouble";
+    g_autofree char *summary = render(&summary_format, audit);
+    assert_holds(summary, "#6+14  (warning) n1: a node's clock is off");
+}
+END_TEST
+
 static guint line_count(const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
@@ -343,6 +354,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, incidents_are_numbered_worst_first);
     tcase_add_test(tests, overlapping_steps_of_a_job_are_not_added_up);
     tcase_add_test(tests, a_dead_sensor_is_one_line);
+    tcase_add_test(tests, a_shared_line_does_not_give_one_nodes_text_to_all);
     tcase_add_loop_test(tests, the_summary_names_every_cause_within_forty_lines, 0, 2);
     ADD_TABLE(tests, the_subject_claims_no_more_than_was_read, subjects);
     tcase_add_test(tests, the_summary_counts_what_it_leaves_out_and_what_it_cost);
