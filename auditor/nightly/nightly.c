@@ -10,6 +10,8 @@
 
 enum {
     OVERLAP_S = DAY,
+    STANDSTILL_S = 20 * HOUR,
+    RERUN_S = 30 * MINUTE,
     FINDING_MEMORY_S = 35 * DAY,
     NODE_MEMORY_S = 400 * DAY,
     MAX_SERIES = 1000
@@ -74,13 +76,34 @@ static bool continues_series(const Nightly *nightly, const Audit *audit)
     return !reached || (audit->window.since <= reached && reached <= judged_until(audit));
 }
 
+/* The overlap always holds old steps, so a database that has stopped growing would otherwise pass
+ * for a healthy night. */
+static void notice_standstill(Audit *audit, Memory last)
+{
+    int64_t last_end = audit->tally.last_end;
+    int64_t until = judged_until(audit);
+    bool is_rerun = until - last.seen < RERUN_S;
+    if (!last_end || last_end > last.series.reached || until - last_end < STANDSTILL_S || is_rerun)
+        return;
+    Incident incident = {.severity = SEVERITY_WARNING,
+                         .cause = RECORD_LOST,
+                         .finding = FINDING_COUNT,
+                         .cluster = audit->clusters->len == 1 ? audit->clusters->pdata[0] : NULL,
+                         .text = "idle, or records no longer arrive: the last job ended",
+                         .first = last_end,
+                         .last = last_end};
+    g_array_append_val(audit->incidents, incident);
+}
+
 void nightly_filter(Nightly *nightly, Audit *audit)
 {
     Memory last = series_get(nightly);
     int64_t seen = MAX(judged_until(audit), last.series.reached);
     audit->last_success = last.series.succeeded;
-    if (nightly->state && continues_series(nightly, audit) && !audit->failures->len)
+    if (nightly->state && continues_series(nightly, audit) && !audit->failures->len) {
         vanished_find(nightly->state, audit, seen);
+        notice_standstill(audit, last);
+    }
     if (nightly->ignore)
         ignore_apply(nightly->ignore, audit);
     if (!nightly->state)
@@ -104,7 +127,7 @@ static Memory series_advance(Memory series, const Audit *audit)
     }
     if (!audit_is_incomplete(audit))
         series.series.succeeded = audit->now;
-    series.seen = audit->now;
+    series.seen = judged_until(audit);
     return series;
 }
 

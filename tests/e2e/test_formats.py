@@ -111,7 +111,7 @@ class Summary(AuditTest):
 def true_watts(capture, nodes):
     """Each captured node drew a fixed power, and its name ends in its number."""
     draws = re.findall(r"(\d+):(\d+)", capture.meta["watts"])
-    spans = [(int(low), int(high or low)) for low, high in re.findall(r"(\d+)(?:-(\d+))?", nodes)]
+    spans = [(int(low), int(high or low)) for low, high in re.findall(r"(\d+)(?:-(\d+))?\b", nodes)]
     return sum(int(watts) for n, watts in draws for low, high in spans if low <= int(n) <= high)
 
 

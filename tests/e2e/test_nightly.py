@@ -106,10 +106,11 @@ class Series(NightlyTest):
         self.assert_status(self.night(0, "-o", "/dev/full"), 2, "No space left")
         self.assertEqual(job_ids(self.night(0).rows), [fault])
 
-    def test_records_of_a_long_outage_are_caught_up(self):
+    def test_records_of_a_long_outage_are_missed_aloud_and_caught_up(self):
         self.work(START)
-        for night in range(4):
-            self.night(night)
+        said = [self.night(night, "--quiet").stderr for night in range(4)]
+        self.assertEqual(list(map(bool, said)), [False, True, False, False])
+        self.assertIn("records no longer arrive", said[1])
         fault = self.fault(START + 20 * HOUR)
         self.work(START + 4 * DAY)
         self.assertEqual(job_ids(self.night(4).rows), [fault])
