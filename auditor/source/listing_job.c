@@ -209,7 +209,7 @@ static Step *append_step(Assembly *assembly)
 {
     Job *job = &assembly->job;
     if (job->step_count == assembly->capacity) {
-        assembly->capacity *= 2;
+        assembly->capacity = 2 * job->step_count + FIRST_STEPS;
         job->steps = g_renew(Step, job->steps, assembly->capacity);
     }
     return &job->steps[job->step_count++];
