@@ -5,6 +5,7 @@
 
 enum {
     LATE_DONE_S = DAY, /* a node can finish long after its step was closed by force */
+    AHEAD = 16,
     RUNNING_COST = 2 * MINUTE,
     CLAIM_S = 3, /* between a step's end and the line of the node that reported last */
 };
@@ -23,6 +24,13 @@ Agenda *agenda_new(const Evidence *evidence, uint32_t node)
     *agenda = (Agenda){g_new(Entry, log->visit_count), log->visit_count, 64 - bits,
                        g_new0(uint32_t, 1UL << bits)};
     for (uint32_t i = 0; i < agenda->count; i++) {
+        /* A node's steps lie far apart in the ledger, so each is a cache miss, and its job another.
+         */
+        if (i + 2 * AHEAD < agenda->count) {
+            __builtin_prefetch(ledger_step(ledger, log->visits[i + 2 * AHEAD].step));
+            __builtin_prefetch(
+                ledger_job(ledger, ledger_step(ledger, log->visits[i + AHEAD].step)->job));
+        }
         const StepFacts *step = ledger_step(ledger, log->visits[i].step);
         const JobFacts *job = ledger_job(ledger, step->job);
         uint32_t *chain = chain_of(agenda, step_key(job->id, step->id));

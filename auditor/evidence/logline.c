@@ -40,7 +40,7 @@ static bool take_bracketed_stamp(Slice *text, LogLine *line)
 }
 
 /* `[12.0] `, `[12.0+1] `, `[12.extern stepmgr] `; up to 17.02 `[12] ` is the batch step. */
-static void take_step_prefix(Slice *text, LogLine *line)
+static inline void take_step_prefix(Slice *text, LogLine *line)
 {
     Slice rest = *text;
     uint64_t job = 0;
@@ -138,4 +138,11 @@ bool log_line_parse(Slice text, Writer writer, LogLine *line)
             break;
     }
     return false;
+}
+
+void log_line_parse_body(Slice body, Writer writer, Stamp stamp, LogLine *line)
+{
+    *line = (LogLine){.stamp = stamp, .writer = writer, .step = STEP_NONE};
+    take_step_prefix(&body, line);
+    line->message = body;
 }

@@ -25,5 +25,7 @@ typedef struct {
 
 /* writer is who wrote the line unless it says otherwise. False if it has no stamp. */
 bool log_line_parse(Slice text, Writer writer, LogLine *line);
+/* The same for what follows a file's stamp. */
+void log_line_parse_body(Slice body, Writer writer, Stamp stamp, LogLine *line);
 /* The writer that a log's file name implies. */
 Writer writer_of_path(Slice path);

@@ -18,6 +18,8 @@ typedef struct {
     GString *heading; /* the host or file that `clush -b`, dshbak or tail named last */
     bool after_rule;
     unsigned late_lines;
+    char hour[sizeof "[YYYY-MM-DDTHH:" - 1]; /* of the last line, if it is in the default format */
+    int64_t hour_start;
 } Cursor;
 
 static bool parse(Cursor *cursor, Slice *text, LogLine *line)
@@ -42,6 +44,7 @@ static void read_heading(Cursor *cursor, Slice text)
         g_string_append_len(g_string_truncate(cursor->heading, 0), name.at, (gssize)name.len);
     }
     cursor->after_rule = is_rule;
+    cursor->hour_start = 0;
 }
 
 /* The time of the first dated line from offset on; 0 if there is none, or if lines are labelled,
@@ -95,17 +98,52 @@ static bool skip_ahead(Cursor *cursor)
     return offset >= 0;
 }
 
-static bool deliver(Cursor *cursor, Slice text)
+/* Most lines are in the default LogTimeFormat and in the same hour as the one before, and then only
+ * `MM:SS.mmm] ` is left to read. */
+static bool parse_same_hour(const Cursor *cursor, Slice text, LogLine *line, int64_t *time)
 {
-    LogLine line;
-    if (!parse(cursor, &text, &line))
+    const size_t length = sizeof cursor->hour + strlen("MM:SS.mmm] ");
+    const char *at = text.at + sizeof cursor->hour;
+    if (text.len < length || !cursor->hour_start ||
+        memcmp(text.at, cursor->hour, sizeof cursor->hour) != 0)
         return false;
-    if (!line.label.len)
-        line.label = (Slice){cursor->heading->str, cursor->heading->len};
-    int64_t time = calendar_time(&cursor->calendar, &line.stamp);
-    cursor->late_lines = time > cursor->scan->to && !line.label.len ? cursor->late_lines + 1 : 0;
+    unsigned minute = two_digits(at);
+    unsigned second = two_digits(at + strlen("MM:"));
+    if (minute > 59 || second > 59 || memcmp(at + strlen("MM:SS.mmm"), "] ", 2) != 0)
+        return false;
+    *time = cursor->hour_start + minute * MINUTE + second;
+    log_line_parse_body((Slice){text.at + length, text.len - length}, cursor->scan->writer,
+                        (Stamp){.kind = STAMP_WALL}, line);
+    return true;
+}
+
+static bool parse_with_time(Cursor *cursor, Slice *text, LogLine *line, int64_t *time)
+{
+    if (!parse(cursor, text, line))
+        return false;
+    *time = calendar_time(&cursor->calendar, &line->stamp);
+    /* The clock keeps no hour near a change of daylight saving. */
+    bool is_plain = line->stamp.kind == STAMP_WALL && text->at[0] == '[' &&
+                    line->writer == cursor->scan->writer &&
+                    cursor->calendar.clock.hour == line->stamp.seconds / HOUR;
+    cursor->hour_start = is_plain ? *time - line->stamp.seconds % HOUR : 0;
+    if (is_plain)
+        memcpy(cursor->hour, text->at, sizeof cursor->hour);
     cursor->after_rule = false;
     cursor->scan->has_lines = true;
+    return true;
+}
+
+static inline bool deliver(Cursor *cursor, Slice text)
+{
+    LogLine line;
+    int64_t time = 0;
+    if (!parse_same_hour(cursor, text, &line, &time) &&
+        !parse_with_time(cursor, &text, &line, &time))
+        return false;
+    if (cursor->heading->len && !line.label.len)
+        line.label = (Slice){cursor->heading->str, cursor->heading->len};
+    cursor->late_lines = time > cursor->scan->to && !line.label.len ? cursor->late_lines + 1 : 0;
     cursor->scan->sink(cursor->scan, &line, time, text);
     return true;
 }

@@ -1,10 +1,8 @@
 #include "evidence/messages.h"
 
-#include <pthread.h>
-
 #define NO_THREADS "Resource temporarily unavailable"
 
-/* Each pattern starts with three plain characters, which index it.
+/* Each pattern starts with four plain characters, which index it.
  * It must match where the message proper begins, after any `level: plugin: function: `.
  * That keeps a message that a user's file name quotes from passing for the real one. */
 static const struct {
@@ -12,8 +10,8 @@ static const struct {
     unsigned writers;
     const char *pattern;
 } messages[] = {
-    {NOTE_LAUNCH, BY_NODE, "launch task %i request from"},
-    {NOTE_LAUNCH, BY_NODE, "Launching batch %i for UID"},
+    {NOTE_LAUNCH, BY_NODE, "launch task %i req"},
+    {NOTE_LAUNCH, BY_NODE, "Launching batch %i for"},
     {NOTE_DONE, BY_NODE, "done with job$"},
     {NOTE_DONE, BY_NODE, "done with step$"},  /* from 23.11 */
     {NOTE_DONE, BY_NODE, "done with step ("}, /* the same, with a status other than 0 */
@@ -112,31 +110,43 @@ static const struct {
     {NOTE_EXTRACT_ENDS, BY_NODE, EXTRACT_ENDS "$"},
 };
 
-/* Chains of the rows that begin with the same two characters, each number being a row plus 1. */
-static uint8_t first_row[1 << 12], next_row[G_N_ELEMENTS(messages)];
+/* Chains of the rows that begin with the same four characters. A link is a row's number plus 1. */
+enum {
+    HASH_BITS = 12
+};
+static uint8_t first_row[1 << HASH_BITS];
+static struct {
+    uint8_t next,
+        head; /* the second is the length of the plain text that the pattern starts with */
+} links[G_N_ELEMENTS(messages)];
 G_STATIC_ASSERT(G_N_ELEMENTS(messages) < UINT8_MAX);
 
-static inline unsigned chain_of(const char *text)
+static inline uint8_t *chain_of(const char *text)
 {
-    return ((guchar)text[0] * 61U + (guchar)text[1]) % sizeof first_row;
+    uint32_t word = 0;
+    memcpy(&word, text, sizeof word);
+    return &first_row[word * 0x9e3779b1U >> (32 - HASH_BITS)];
 }
 
-static void index_messages(void)
+__attribute__((constructor)) static void index_messages(void)
 {
     for (size_t row = G_N_ELEMENTS(messages); row-- > 0;) {
-        uint8_t *first = &first_row[chain_of(messages[row].pattern)];
-        next_row[row] = *first;
+        uint8_t *first = chain_of(messages[row].pattern);
+        links[row].next = *first;
+        links[row].head = (uint8_t)strcspn(messages[row].pattern, "%~$");
         *first = (uint8_t)(row + 1);
     }
 }
 
 static bool match_here(Slice text, Writer writer, Message *message)
 {
-    for (unsigned row = first_row[chain_of(text.at)]; row; row = next_row[row - 1]) {
-        const char *pattern = messages[row - 1].pattern;
-        if ((messages[row - 1].writers & writer) && pattern[2] == text.at[2] &&
-            pattern_match(pattern, text, message)) {
-            message->kind = messages[row - 1].kind;
+    for (unsigned link = *chain_of(text.at); link; link = links[link - 1].next) {
+        const char *pattern = messages[link - 1].pattern;
+        size_t head = links[link - 1].head;
+        if (text.len >= head && text.at[head - 1] == pattern[head - 1] &&
+            (messages[link - 1].writers & writer) && memcmp(text.at, pattern, head) == 0 &&
+            pattern_match(pattern + head, (Slice){text.at + head, text.len - head}, message)) {
+            message->kind = messages[link - 1].kind;
             return true;
         }
     }
@@ -156,9 +166,6 @@ static bool take_lead_word(Slice *text)
 
 bool message_recognise(const LogLine *line, Message *message)
 {
-    static pthread_once_t indexed = PTHREAD_ONCE_INIT;
-    pthread_once(&indexed, index_messages);
-
     *message = (Message){.job = line->job, .step = line->step};
     Slice text = line->message;
     bool fatal = false;

@@ -197,7 +197,7 @@ const DbColumn step_columns[] = {
     {"exit_code", LEVEL_SURVEY, read_count, STEP(exit_code), NULL},
     {"time_start", LEVEL_SURVEY, read_time, STEP(start), NULL},
     {"time_end", LEVEL_SURVEY, read_time, STEP(end), NULL},
-    {"time_suspended", LEVEL_SURVEY, read_time, STEP(suspended_s), NULL},
+    {"time_suspended", LEVEL_FULL, read_time, STEP(suspended_s), NULL},
     {"task_cnt", LEVEL_SURVEY, read_count, STEP(tasks), NULL},
     {"nodelist", LEVEL_SURVEY, read_text, STEP(nodes), NULL},
     {"user_sec", LEVEL_SURVEY, read_cpu_seconds, STEP(cpu_us), NULL},

@@ -42,10 +42,11 @@ static inline bool slice_is_nocase(Slice text, const char *word)
     return text.len == strlen(word) && g_ascii_strncasecmp(text.at, word, text.len) == 0;
 }
 
-static inline bool slice_starts(Slice text, const char *prefix)
+__attribute__((always_inline)) static inline bool slice_starts(Slice text, const char *prefix)
 {
     size_t len = strlen(prefix);
-    return text.len >= len && memcmp(text.at, prefix, len) == 0;
+    return !len ||
+           (text.len >= len && text.at[0] == prefix[0] && memcmp(text.at, prefix, len) == 0);
 }
 
 static inline const char *slice_find(Slice text, const char *part)
@@ -54,7 +55,7 @@ static inline const char *slice_find(Slice text, const char *part)
 }
 
 /* Each slice_take function moves past what it accepts, and leaves text alone when it fails. */
-static inline bool slice_take(Slice *text, const char *prefix)
+__attribute__((always_inline)) static inline bool slice_take(Slice *text, const char *prefix)
 {
     if (!slice_starts(*text, prefix))
         return false;
@@ -74,14 +75,18 @@ static inline bool slice_take_past(Slice *text, const char *part)
 /* Decimal digits. A number past 64 bits is taken as UINT64_MAX. */
 static inline bool slice_take_number(Slice *text, uint64_t *number)
 {
+    enum {
+        SAFE_DIGITS = 19
+    };
     uint64_t value = 0;
     size_t count = 0;
-    for (; count < text->len; count++) {
-        unsigned digit = (unsigned)(text->at[count] - '0');
-        if (digit > 9)
-            break;
-        bool overflows = count > 18 && value > (UINT64_MAX - digit) / 10;
-        value = overflows ? UINT64_MAX : value * 10 + digit;
+    for (unsigned digit; count < text->len && (digit = (unsigned)(text->at[count] - '0')) <= 9;
+         count++) {
+        if (G_LIKELY(count < SAFE_DIGITS))
+            value = value * 10 + digit;
+        else if (__builtin_mul_overflow(value, 10, &value) ||
+                 __builtin_add_overflow(value, digit, &value))
+            value = UINT64_MAX;
     }
     if (count)
         *number = value;

@@ -21,14 +21,6 @@ bool wall_of_date(uint64_t year, uint64_t month, uint64_t day, int64_t *wall)
     return true;
 }
 
-/* 100 or more unless both are digits. */
-static inline unsigned two_digits(const char *at)
-{
-    unsigned tens = (unsigned)(at[0] - '0');
-    unsigned ones = (unsigned)(at[1] - '0');
-    return tens > 9 || ones > 9 ? 100 : tens * 10 + ones;
-}
-
 bool wall_take_time_of_day(Slice *text, int64_t *seconds)
 {
     if (text->len < 8 || text->at[2] != ':' || text->at[5] != ':')

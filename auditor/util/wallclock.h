@@ -11,6 +11,14 @@ enum {
     TIME_TEXT_SIZE = 32
 };
 
+/* 100 or more unless both are digits. */
+static inline unsigned two_digits(const char *at)
+{
+    unsigned tens = (unsigned)(at[0] - '0');
+    unsigned ones = (unsigned)(at[1] - '0');
+    return tens > 9 || ones > 9 ? 100 : tens * 10 + ones;
+}
+
 /* Midnight of that day; false where the calendar has no such day. */
 bool wall_of_date(uint64_t year, uint64_t month, uint64_t day, int64_t *wall);
 /* `YYYY-MM-DD`, then `T` or a blank, then `HH:MM:SS`. */
