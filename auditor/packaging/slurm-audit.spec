@@ -28,6 +28,8 @@ use or times were lost or are wrong, with the cause and the node to look at.
 
 %install
 %make_install PREFIX=%{_prefix}
+# Debian's rpmbuild would leave it uncompressed.
+gzip -9n %{buildroot}%{_mandir}/man1/audit.1
 
 %files
 %{_bindir}/audit
