@@ -64,8 +64,13 @@ coverage:
 	@$(GCOV) programs
 	@find $(BUILD)/coverage -name '*.gcda' -delete
 	@$(RUN_TESTS) --unit --suite tests/e2e $(BUILD)/coverage
-	@$(GCOVR) --filter auditor/ --fail-under-line 90 --txt --html-details $(BUILD)/coverage/index.html
-	@$(GCOVR) --filter auditor/rules/ --filter auditor/verdict/ --branches --fail-under-branch 100
+	@$(MAKE) -s -j1 --keep-going coverage-lines coverage-branches
+
+coverage-lines:
+	$(GCOVR) --filter auditor/ --fail-under-line 90 --txt --html-details $(BUILD)/coverage/index.html
+
+coverage-branches:
+	$(GCOVR) --filter auditor/rules/ --filter auditor/verdict/ --branches --fail-under-branch 100
 
 FUZZ_SECONDS ?= 600
 fuzz:
@@ -109,5 +114,6 @@ format:
 	@clang-format -i $(C_FILES)
 	@ruff check --quiet --fix-only && ruff format --quiet
 
-.PHONY: programs demo unit test test-tsan $(SUITES:%=test-%) coverage fuzz bench lint lint-text format
+.PHONY: programs demo unit test test-tsan $(SUITES:%=test-%) fuzz bench lint lint-text format
+.PHONY: coverage coverage-lines coverage-branches
 -include $(wildcard $(BUILD)/tests/*/*.d)
