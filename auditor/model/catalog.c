@@ -102,7 +102,8 @@ const CauseInfo cause_info[CAUSE_COUNT] = {
     [GATHERER_FAULT] = {"gatherer_fault", "memory, disk or CPU were not measured properly",
                         "check jobacct_gather",
                         "Check JobAcctGatherType and the cgroup controllers on the node, and "
-                        "whether the job's script sets --acctg-freq."},
+                        "whether the job's script sets --acctg-freq. Memory that is too high can "
+                        "be shared pages, which JobAcctGatherParams=UsePss counts once."},
     [CAUSE_UNKNOWN] = {"unknown", "the evidence does not show why", "see audit explain", ""},
 };
 

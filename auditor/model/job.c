@@ -65,6 +65,13 @@ int64_t step_elapsed(const Step *step)
     return MAX(step->suspended_s <= span ? span - step->suspended_s : span, 0);
 }
 
+bool step_lasted_to_job_end(const Step *step, const Job *job)
+{
+    /* The ends of a job and of a step closed with it are stamped apart. */
+    const int64_t slack_s = 2;
+    return job->end && (!step->end || step->end >= job->end - slack_s);
+}
+
 bool step_was_killed(const Step *step)
 {
     return step->exit_code == SIGKILL || step->exit_code == (128 + SIGKILL) << 8;

@@ -115,6 +115,8 @@ int32_t step_id_of_row(int32_t stored);
 int step_id_compare(int32_t a, int32_t b);
 /* Seconds from start to end that were not spent suspended; 0 while open. */
 int64_t step_elapsed(const Step *step);
+/* It was still open when its job ended. False while the job is open. */
+bool step_lasted_to_job_end(const Step *step, const Job *job);
 /* Ended by SIGKILL, as the signal or as a shell's status 137. */
 bool step_was_killed(const Step *step);
 /* A bit for each Usage that the step has a figure for. */

@@ -1,12 +1,14 @@
 #include "rules/energy.h"
 
 #include "util/compare.h"
+#include "util/sort.h"
 
 enum {
     BROKEN_WATTS = 25,  /* an idle GPU draws more, however low that is beside a busy one */
     AMPLE_WATTS = 5000, /* a node may draw this much, whatever it usually does */
     PEAK_FACTOR = 20,   /* or this many times its usual draw */
     ENOUGH_SAMPLES = 3,
+    ENOUGH_DRAWS = 30,       /* on the whole cluster, to have seen how far a healthy draw dips */
     COMPLETION_WAIT_S = 120, /* a step can stay open this long after its last energy reading */
 };
 
@@ -19,16 +21,26 @@ static bool has_comparable_energy(const Profile *profile, const StepFacts *step)
            step->end >= step->start + site_long_step(&profile->site);
 }
 
+static bool is_metered(const NodeProfile *node)
+{
+    return node->had & 1U << USAGE_ENERGY;
+}
+
 void energy_find_sensors(Profile *profile, const NodeSet *set, const StepFacts *step)
 {
-    double known_watts = 0;
+    double unexplained = (double)step->watts * set->count;
     uint32_t unknown = 0;
     for (uint32_t i = 0; i < set->count; i++) {
-        known_watts += profile_node(profile, set->nodes[i])->watts;
-        unknown += !(profile_node(profile, set->nodes[i])->had & 1U << USAGE_ENERGY);
+        const NodeProfile *node = profile_node(profile, set->nodes[i]);
+        /* Alone it gave nothing, before this step and after it: the others were only busy. */
+        if (!is_metered(node) && node->unmetered.from <= step->start &&
+            node->unmetered.to >= step->end)
+            return;
+        unexplained -= node->top_watts;
+        unknown += !is_metered(node);
     }
-    double unexplained = (double)step->watts * set->count - known_watts;
-    if (!unknown || unexplained < (unknown - 0.4) * profile->watts || !has_comparable_energy(profile, step))
+    if (!unknown || unexplained < (unknown - 0.4) * profile->watts ||
+        !has_comparable_energy(profile, step))
         return;
     for (uint32_t i = 0; i < set->count; i++)
         profile_node(profile, set->nodes[i])->had |= 1U << USAGE_ENERGY;
@@ -76,7 +88,6 @@ void energy_note_fault(Profile *profile, const NodeSet *set, const StepFacts *st
         profile_node(profile, set->nodes[0])->outages = g_array_new(FALSE, FALSE, sizeof(Outage));
 }
 
-/* Of two steps, the later to start. A working sensor is written as an empty period. */
 static int outage_compare(const void *a, const void *b)
 {
     RETURN_UNLESS_EQUAL(((const Outage *)a)->from, ((const Outage *)b)->from);
@@ -84,7 +95,8 @@ static int outage_compare(const void *a, const void *b)
     return 0;
 }
 
-/* An outage lasts from the healthy step before the failed ones to the healthy step after them. */
+/* An outage lasts from the healthy step before the failed ones to the healthy step after them.
+ * A moment at which the sensor worked is marked by an empty period. */
 static void merge_outages(GArray *marks)
 {
     g_array_sort(marks, outage_compare);
@@ -132,15 +144,22 @@ void energy_find_outages(GPtrArray *profiles, const Ledger *ledger)
     }
 }
 
+static int outage_compare_ends(const void *a, const void *b)
+{
+    return compare_uint32(&((const Outage *)a)->to, &((const Outage *)b)->to);
+}
+
 bool energy_was_out(const Profile *profile, uint32_t node, const StepFacts *step)
 {
     const GArray *outages = profile_node(profile, node)->outages;
+    if (!outages || step->end <= step->start)
+        return false;
+    const Outage *all = (const Outage *)(const void *)outages->data;
     int64_t overlap = 0;
-    for (guint i = 0; outages && i < outages->len; i++) {
-        Outage outage = g_array_index(outages, Outage, i);
-        overlap += MAX((int64_t)MIN(outage.to, step->end) - MAX(outage.from, step->start), 0);
-    }
-    return overlap && 2 * overlap >= (int64_t)step->end - step->start;
+    for (guint i = array_lower_bound(outages, &(Outage){0, step->start}, outage_compare_ends);
+         i < outages->len && all[i].from < step->end; i++)
+        overlap += MIN(all[i].to, step->end) - MAX(all[i].from, step->start);
+    return 2 * overlap >= step->end - step->start;
 }
 
 void energy_weigh_shortfall(const Profile *profile, const NodeSet *set, StepFacts *step)
@@ -149,12 +168,12 @@ void energy_weigh_shortfall(const Profile *profile, const NodeSet *set, StepFact
         return;
     double usual = 0;
     double lost = 0;
-    bool well_known = true;
+    bool well_known = profile->draws >= ENOUGH_DRAWS;
     for (uint32_t i = 0; i < set->count; i++) {
         const NodeProfile *node = profile_node(profile, set->nodes[i]);
-        double watts = node->samples || !node->had ? node->watts : profile->watts;
+        double watts = node->samples || !is_metered(node) ? node->watts : profile->watts;
         usual += watts;
-        lost += node->outages && energy_was_out(profile, set->nodes[i], step) ? watts : 0;
+        lost += energy_was_out(profile, set->nodes[i], step) ? watts : 0;
         well_known &= node->samples >= ENOUGH_SAMPLES;
     }
     double elapsed = step->end - step->start;

@@ -3,7 +3,7 @@
 #include "rules/profile.h"
 
 /* Learns that nodes which never ran a step alone have a sensor, if a step that they shared drew
- * well over what its other nodes account for. */
+ * more than its other nodes can account for. */
 void energy_find_sensors(Profile *profile, const NodeSet *set, const StepFacts *step);
 /* Accuses a step whose energy is next to nothing, or many times the usual. */
 void energy_weigh_draw(const Profile *profile, const NodeSet *set, StepFacts *step);

@@ -32,8 +32,21 @@ static void observe_draw(NodeProfile *node, unsigned watts)
     unsigned octave = g_bit_storage(watts) - 1;
     unsigned bin = octave * 8 + ((watts << 3 >> octave) & 7);
     node->histogram->count[bin]++;
-    node->histogram->sum[bin] += (float)watts;
+    node->histogram->sum[bin] += watts;
     node->samples++;
+    node->top_watts = MAX(node->top_watts, watts);
+}
+
+static void observe_alone(const Profile *profile, NodeProfile *node, const StepFacts *facts)
+{
+    if (facts->faults & BIT(ZERO_ENERGY)) {
+        node->unmetered.from =
+            node->unmetered.to ? MIN(node->unmetered.from, facts->end) : facts->end;
+        node->unmetered.to = MAX(node->unmetered.to, facts->start);
+    }
+    if (!facts->faults && facts->watts >= MIN_WATTS &&
+        facts->end >= facts->start + site_long_step(&profile->site))
+        observe_draw(node, facts->watts);
 }
 
 static void keep_least(int64_t *least, int64_t value)
@@ -91,9 +104,8 @@ void profile_observe(Profile *profile, const Ledger *ledger, const Step *step,
         had &= ~(1U << USAGE_ENERGY);
     for (uint32_t i = 0; i < set->count; i++)
         observe_node(profile_node(profile, set->nodes[i]), facts, had, past);
-    if (set->count == 1 && !facts->faults && facts->watts >= MIN_WATTS &&
-        facts->end - facts->start >= site_long_step(&profile->site))
-        observe_draw(profile_node(profile, set->nodes[0]), facts->watts);
+    if (set->count == 1)
+        observe_alone(profile, profile_node(profile, set->nodes[0]), facts);
 }
 
 static bool is_in_doubt(const Profile *profile, const uint32_t *lacked, unsigned had, Usage usage)
@@ -150,6 +162,7 @@ void profile_settle(Profile *profile, const Ledger *ledger)
         double dip = settle_node(node);
         profile->deepest_dip = MIN(profile->deepest_dip, dip);
         total += node->watts;
+        profile->draws += node->samples;
         known++;
     }
     profile->watts = known ? total / known : 0;
@@ -169,8 +182,6 @@ double profile_draw(const Profile *profile, const NodeSet *nodes)
 
 void profile_free(Profile *profile)
 {
-    if (!profile)
-        return;
     g_array_unref(profile->nodes);
     g_free(profile);
 }

@@ -8,7 +8,7 @@ enum {
 
 typedef struct {
     uint32_t count[DRAW_BINS]; /* of healthy one-node steps, by watts, eight bins an octave */
-    float sum[DRAW_BINS];
+    double sum[DRAW_BINS];
 } DrawHistogram;
 
 typedef struct {
@@ -20,10 +20,12 @@ typedef struct {
     unsigned had_now;             /* the same, in the window */
     uint32_t lacked[USAGE_COUNT]; /* long steps without it */
     uint32_t last_sampled;        /* the end of its last step that has a memory figure */
+    Outage unmetered; /* from the end of its first to the start of its last one-node step without
+                         energy */
     DrawHistogram *histogram;
     uint32_t samples;
-    double watts;    /* the median draw; 0 when not known */
-    GArray *outages; /* of Outage, in order: when its sensor was out of order */
+    double watts, top_watts; /* the median and the highest draw; 0 when not known */
+    GArray *outages;         /* of Outage, in order: when its sensor was out of order */
 } NodeProfile;
 
 typedef struct {
@@ -36,6 +38,7 @@ typedef struct {
     int64_t shortest_with_rss;   /* of any steps */
     uint32_t sampled, unsampled; /* one-task steps that were, or long ones that were not */
     double watts;                /* the mean over the nodes whose draw is known */
+    uint64_t draws;              /* how many steps it was learned from */
     double deepest_dip; /* the least share of its usual draw that any node drew in a healthy step */
 } Profile;
 
@@ -50,8 +53,7 @@ bool profile_has_doubts(const Profile *profile, const Ledger *ledger, GPtrArray 
 void profile_settle(Profile *profile, const Ledger *ledger);
 /* The usual draw of these nodes together, or 0 if that of one is not known. */
 double profile_draw(const Profile *profile, const NodeSet *nodes);
-void profile_free(Profile *profile); /* accepts NULL */
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+void profile_free(Profile *profile);
 
 static inline NodeProfile *profile_node(const Profile *profile, uint32_t node)
 {

@@ -2,19 +2,27 @@
 
 #include "util/slice.h"
 
-int64_t sampling_requested(const char *submit_line)
+static int64_t task_interval(Slice list)
 {
-    Slice rest = slice_of(submit_line);
-    /* getopt accepts any unambiguous beginning of the option's name. */
-    if (!slice_take_past(&rest, " --acct"))
-        return -1;
-    slice_skip(&rest, MIN(strcspn(rest.at, "= ") + 1, rest.len));
-    for (Slice list = slice_take_until(&rest, ' '); list.len;) {
+    while (list.len) {
         Slice item = slice_take_until(&list, ',');
         uint64_t seconds = 0;
         slice_take(&item, "task=");
         if (slice_to_number(item, &seconds))
             return (int64_t)MIN(seconds, INT32_MAX);
+    }
+    return -1;
+}
+
+int64_t sampling_requested(const char *submit_line)
+{
+    for (Slice rest = slice_of(submit_line); slice_take_past(&rest, " --acct");) {
+        /* getopt accepts any unambiguous beginning of the option's name. */
+        size_t name_len = strcspn(rest.at, "= ");
+        if (name_len == rest.len || strncmp(rest.at, "g-freq", name_len) != 0)
+            continue;
+        slice_skip(&rest, name_len + 1);
+        return task_interval(slice_take_until(&rest, ' '));
     }
     return -1;
 }

@@ -133,7 +133,7 @@ void weigh_ledger(GPtrArray *profiles, Ledger *ledger)
     energy_find_outages(profiles, ledger);
     for (guint i = 0; i < spread->len; i++) {
         StepFacts *step = ledger_step(ledger, g_array_index(spread, uint32_t, i));
-        energy_weigh_shortfall(profile_of(profiles, ledger, step),
-                               ledger_nodes(ledger, step), step);
+        energy_weigh_shortfall(profile_of(profiles, ledger, step), ledger_nodes(ledger, step),
+                               step);
     }
 }

@@ -12,6 +12,11 @@ static bool step_failed(const Step *step)
     return step->exit_code != 0;
 }
 
+static bool step_ran_out_of_memory(const Step *step)
+{
+    return step_was_killed(step) || step->state == STATE_OUT_OF_MEMORY;
+}
+
 /* A job's output speaks of the steps that show the harm; if none does, of the script. */
 static bool output_is_about(const Case *c, bool (*shows_harm)(const Step *step))
 {
@@ -34,21 +39,23 @@ const Note *find_oom(const Case *c, const Reading *reading)
 {
     if (reading->of_step[NOTE_OOM])
         return reading->of_step[NOTE_OOM];
-    if (reading->of_job[NOTE_OOM] && output_is_about(c, step_was_killed))
+    if (reading->of_job[NOTE_OOM] && output_is_about(c, step_ran_out_of_memory))
         return reading->of_job[NOTE_OOM];
     if (was_stopped_by_slurm(c, reading))
         return NULL;
     const Note *kernel = reading->of_nodes[NOTE_OOM];
     if (kernel && step_was_killed(c->step) && kernel->last + KILL_TO_END_S >= c->step->end)
         return kernel;
-    return output_is_about(c, step_was_killed) ? reading->of_job[NOTE_KILLED] : NULL;
+    const Note *killed = reading->of_job[NOTE_KILLED];
+    return killed && output_is_about(c, step_ran_out_of_memory) ? killed : NULL;
 }
 
 const Note *find_thread_limit(const Case *c, const Reading *reading)
 {
     if (reading->of_step[NOTE_THREAD_LIMIT])
         return reading->of_step[NOTE_THREAD_LIMIT];
-    return output_is_about(c, step_failed) ? reading->of_job[NOTE_THREAD_LIMIT] : NULL;
+    const Note *output = reading->of_job[NOTE_THREAD_LIMIT];
+    return output && output_is_about(c, step_failed) ? output : NULL;
 }
 
 /* The average over the planned tasks is what it would be without that many nodes. */
@@ -75,17 +82,19 @@ static bool lost_a_node(const Case *c, const Reading *reading)
 {
     if (c->facts->flags & (ROW_COMPLETE | ROW_BLANK))
         return false;
+    bool is_late = c->facts->faults & BIT(ENDS_AFTER_JOB);
+    /* slurmstepd also complains of processes that die at its next try. */
     if (reading->of_step[NOTE_UNKILLABLE])
-        return true;
+        return is_late || !reading->all_finished;
     if (reading->of_step[NOTE_RANK_TIMEOUT] && !reading->all_finished)
-        return reading->count[FATE_SILENT] || (c->facts->faults & BIT(ENDS_AFTER_JOB));
+        return is_late || reading->count[FATE_SILENT];
     return reading->count[FATE_SILENT] && was_closed_by_force(c, reading);
 }
 
 /* If every node reported in time, the tasks that are missing ended before their first sample. */
 static bool all_reported_in_time(const Case *c, const Reading *reading)
 {
-    return reading->all_finished && reading->last_done <= c->step->end + PEER_WAIT_S &&
+    return reading->all_finished && !reading->missed_the_close &&
            !(c->facts->faults & BIT(ENDS_AFTER_JOB)) && !reading->of_step[NOTE_UNKILLABLE] &&
            !reading->of_job[NOTE_REPORT_DISCARDED];
 }

@@ -1,6 +1,5 @@
 #include "verdict/causes.h"
 
-#include "util/hostlist.h"
 #include "util/text.h"
 #include "util/wallclock.h"
 #include "verdict/amend.h"
@@ -18,7 +17,7 @@ static bool cite(Diagnosis *d, const Note *note)
         return false;
     g_string_assign(d->evidence, note->text);
     d->file = note->file;
-    if (note->node && !d->suspects->len)
+    if (note->node)
         g_ptr_array_add(d->suspects, (char *)note->node);
     return true;
 }
@@ -75,13 +74,16 @@ static bool by_node_failure(const Case *c, const Reading *r, Diagnosis *d)
         return cite(d, named);
     if (r->of_nodes[NOTE_BOOTED])
         return cite(d, r->of_nodes[NOTE_BOOTED]);
-    if (!named && c->job->state != STATE_NODE_FAIL)
+    if ((!named && c->job->state != STATE_NODE_FAIL) || !step_lasted_to_job_end(c->step, c->job))
         return false;
     const Trace *stopped = suspect_by_fate(c, 1U << FATE_SILENT | 1U << FATE_UNFINISHED, d);
-    if (!stopped && r->count[FATE_FINISHED])
-        suspect_by_fate(c, 1U << FATE_UNKNOWN, d);
-    if (!stopped)
-        return cite(d, named) || g_string_assign(d->evidence, "the job ended as NODE_FAIL");
+    if (!stopped) {
+        if (r->count[FATE_FINISHED])
+            suspect_by_fate(c, 1U << FATE_UNKNOWN, d);
+        if (!cite(d, named))
+            g_string_assign(d->evidence, "the job ended as NODE_FAIL");
+        return true;
+    }
     g_string_printf(d->evidence, "the job lost a node, and %s never logged the step's end",
                     stopped->node);
     d->file = stopped->file;
@@ -110,8 +112,11 @@ static bool by_silence(const Case *c, const Reading *r, Diagnosis *d)
 static bool by_last_launch(const Case *c, const Reading *r, Diagnosis *d)
 {
     bool others_finished = r->count[FATE_FINISHED] + r->count[FATE_UNFINISHED] == r->nodes;
+    /* In a job that may still be running, some nodes' tasks may only have ended sooner. */
+    bool is_over = c->job->end || c->testimony->job_over;
     bool shows_loss = c->step->exit_code == EXIT_NO_REPORT ||
-                      (c->facts->faults & BIT(PARTIAL_USAGE)) || r->count[FATE_FINISHED];
+                      (c->facts->faults & BIT(PARTIAL_USAGE)) ||
+                      (is_over && r->count[FATE_FINISHED]);
     const Trace *last =
         others_finished && shows_loss ? suspect_by_fate(c, 1U << FATE_UNFINISHED, d) : NULL;
     if (last)
@@ -131,59 +136,45 @@ static bool by_absence(const Case *c, const Reading *r G_GNUC_UNUSED, Diagnosis 
     return true;
 }
 
-/* A slurmstepd that waited in vain finishes a minute after its peers: the slow node is later yet.
- */
-static const Trace *suspect_slowest(const Case *c, const Reading *r, Diagnosis *d)
-{
-    const Trace *slowest = NULL;
-    for (unsigned rank = 0; rank < r->nodes; rank++) {
-        const Trace *trace = case_trace(c, rank);
-        if (trace->done >= r->last_done - 1 && trace->done > TIME_UNDATED) {
-            g_ptr_array_add(d->suspects, (char *)trace->node);
-            slowest = trace;
-        }
-    }
-    return slowest;
-}
-
 static bool by_rank_timeout(const Case *c, const Reading *r, Diagnosis *d)
 {
     const Note *timeout = r->of_step[NOTE_RANK_TIMEOUT];
     if (!timeout)
         return false;
     g_autoptr(GArray) missing = ranks_missing(c->testimony->notes, timeout);
-    g_autoptr(GString) ranks = g_string_new(NULL);
     for (guint i = 0; i < missing->len; i++) {
         uint32_t rank = g_array_index(missing, uint32_t, i);
         if (c->testimony->all_nodes && rank < r->nodes)
             g_ptr_array_add(d->suspects, (char *)case_trace(c, rank)->node);
-        bool follows = i && g_array_index(missing, uint32_t, i - 1) + 1 == rank;
-        bool goes_on = i + 1 < missing->len && g_array_index(missing, uint32_t, i + 1) == rank + 1;
-        if (!follows || !goes_on)
-            g_string_append_printf(ranks, "%s%u",
-                                   follows ? "-"
-                                   : i     ? ","
-                                           : "; no report from ranks ",
-                                   rank);
     }
-    g_string_printf(d->evidence, "%s%s", timeout->text, ranks->str);
+    g_string_assign(d->evidence, timeout->text);
+    ranks_describe(missing, d->evidence);
     d->file = timeout->file;
     return true;
 }
 
 static bool by_slowness(const Case *c, const Reading *r, Diagnosis *d)
 {
-    bool ended_late =
-        c->job->end && !c->job->undated && r->last_done > c->job->end + c->site->late_grace_s;
-    bool missed_the_close = c->step->end && r->last_done > c->step->end + PEER_WAIT_S;
-    bool is_all_that_is_wrong = !(c->facts->faults & (BIT(MISSING_STEP) | BIT(RUNAWAY_JOB)));
-    if (!r->all_finished || !is_all_that_is_wrong || (!ended_late && !missed_the_close))
+    bool outlasted_job = c->job->end && r->last_done > c->job->end + c->site->late_grace_s;
+    /* With these, it is the row's times that are at fault. */
+    const Findings unreliable = BIT(MISSING_STEP) | BIT(RUNAWAY_JOB) | BIT(BAD_TIMES);
+    if (!r->all_finished || (c->facts->faults & unreliable) ||
+        (!outlasted_job && !r->missed_the_close))
         return cite(d, r->of_step[NOTE_STALL]);
-    const Trace *slowest = suspect_slowest(c, r, d);
-    g_string_printf(d->evidence, "%s finished the step at %s, %s after the job's end",
-                    slowest->node, TIME_TEXT(slowest->done),
-                    SPAN_TEXT(slowest->done - c->job->end));
-    d->file = slowest->file;
+    /* A node that waited in vain finishes a minute after its peers: the slow one is later yet. */
+    for (unsigned rank = 0; rank < r->nodes; rank++) {
+        const Trace *trace = case_trace(c, rank);
+        if (trace->done < r->last_done - 1)
+            continue;
+        g_ptr_array_add(d->suspects, (char *)trace->node);
+        if (d->suspects->len > 1)
+            continue;
+        g_string_printf(d->evidence, "%s finished the step at %s, %s after %s", trace->node,
+                        TIME_TEXT(trace->done),
+                        SPAN_TEXT(trace->done - (outlasted_job ? c->job->end : c->step->end)),
+                        outlasted_job ? "the job's end" : "its row was closed");
+        d->file = trace->file;
+    }
     return true;
 }
 
@@ -194,16 +185,20 @@ static bool by_lost_record(const Case *c, const Reading *r, Diagnosis *d)
         return true;
     }
     int64_t over = c->testimony->job_over;
-    if (!over &&
-        (!r->count[FATE_FINISHED] || r->count[FATE_FINISHED] + r->count[FATE_UNKNOWN] < r->nodes))
-        return false;
-    if (!over && !r->all_finished && !(c->facts->faults & BIT(MISSING_STEP)))
+    /* Without a row, the step's nodes are only those whose logs show it. */
+    bool ran_well = c->facts->faults & BIT(MISSING_STEP)
+                        ? r->count[FATE_FINISHED] &&
+                              r->count[FATE_FINISHED] + r->count[FATE_UNKNOWN] == r->nodes
+                        : r->all_finished;
+    if (!over && !ran_well)
         return false;
     int64_t when = over ? over : r->last_done;
     g_string_printf(d->evidence, "the logs show the %s ending normally", over ? "job" : "step");
     if (when)
         g_string_append_printf(d->evidence, " at %s", TIME_TEXT(when));
-    d->file = r->nodes && case_trace(c, 0)->file ? case_trace(c, 0)->file : "";
+    d->file = "";
+    for (unsigned rank = 0; rank < r->nodes && !*d->file; rank++)
+        d->file = case_trace(c, rank)->file ? case_trace(c, rank)->file : "";
     return true;
 }
 

@@ -4,3 +4,5 @@
 
 /* Their ranks, as uint32_t in order; none if the log's lines do not add up. */
 GArray *ranks_missing(const GPtrArray *notes, const Note *timeout);
+/* Appends a clause that lists them, if there are any. */
+void ranks_describe(const GArray *ranks, GString *text);

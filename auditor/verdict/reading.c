@@ -1,38 +1,47 @@
 #include "verdict/reading.h"
 
-static void read_note(Reading *reading, const Note *note, GHashTable *finished)
+/* Trouble on a node explains nothing about a step that it finished, but for its readings. */
+static bool is_harmless(const Note *note, GHashTable *finished)
 {
-    const Note **first = !note->job                ? reading->of_nodes
-                         : note->step == STEP_NONE ? reading->of_job
-                                                   : reading->of_step;
-    /* Trouble on a node explains nothing about a step that it finished, but for its readings. */
-    bool is_harmless = !note->job && note->node && g_hash_table_contains(finished, note->node) &&
-                       !(1U << note->kind &
-                         (1U << NOTE_ENERGY_FAILED | 1U << NOTE_GATHER_FAILED | 1U << NOTE_OOM));
-    /* Of the kernel's kills, the last is the one that can have ended the step. */
-    if (!is_harmless && (!first[note->kind] || note->kind == NOTE_OOM))
-        first[note->kind] = note;
+    const unsigned lasting = 1U << NOTE_ENERGY_FAILED | 1U << NOTE_GATHER_FAILED | 1U << NOTE_OOM;
+    return !note->job && note->node && !(lasting & 1U << note->kind) &&
+           g_hash_table_contains(finished, note->node);
+}
+
+static void read_notes(const Case *c, Reading *reading)
+{
+    g_autoptr(GHashTable) finished = g_hash_table_new(g_str_hash, g_str_equal);
+    int64_t end = c->step->end ? c->step->end : c->job->end;
+    for (unsigned rank = 0; rank < reading->nodes; rank++) {
+        const Trace *trace = case_trace(c, rank);
+        if (trace->done && trace->done <= end + PEER_WAIT_S)
+            g_hash_table_add(finished, (void *)trace->node);
+    }
+    for (guint i = 0; i < c->testimony->notes->len; i++) {
+        const Note *note = c->testimony->notes->pdata[i];
+        const Note **kept = &(!note->job                ? reading->of_nodes
+                              : note->step == STEP_NONE ? reading->of_job
+                                                        : reading->of_step)[note->kind];
+        /* Of the kernel's kills, the last is the one that can have ended the step. */
+        bool is_better = !*kept || (note->kind == NOTE_OOM && note->last > (*kept)->last);
+        if (is_better && !is_harmless(note, finished))
+            *kept = note;
+    }
 }
 
 Reading reading_of(const Case *c)
 {
     Reading reading = {.nodes = c->testimony->traces->len, .all_covered = c->testimony->all_nodes};
-    const GPtrArray *notes = c->testimony->notes;
-    g_autoptr(GHashTable) finished = notes->len ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
     for (unsigned rank = 0; rank < reading.nodes; rank++) {
         const Trace *trace = case_trace(c, rank);
         reading.count[trace->fate]++;
         reading.all_covered &= trace->covered;
-        if (finished && trace->done && trace->done <= case_end(c) + PEER_WAIT_S)
-            g_hash_table_add(finished, (void *)trace->node);
-        if (trace->done <= TIME_UNDATED)
-            continue;
-        reading.last_done = MAX(reading.last_done, trace->done);
-        reading.first_done =
-            reading.first_done ? MIN(reading.first_done, trace->done) : trace->done;
+        if (!c->job->undated && trace->done > TIME_UNDATED)
+            reading.last_done = MAX(reading.last_done, trace->done);
     }
     reading.all_finished = c->testimony->all_nodes && reading.count[FATE_FINISHED] == reading.nodes;
-    for (guint i = 0; i < notes->len; i++)
-        read_note(&reading, notes->pdata[i], finished);
+    reading.missed_the_close = c->step->end && reading.last_done > c->step->end + PEER_WAIT_S;
+    if (c->testimony->notes->len)
+        read_notes(c, &reading);
     return reading;
 }

@@ -39,6 +39,19 @@ static const struct {
      "the energy of ipmi and gpu sensors could underflow"},
 };
 
+enum {
+    RELEASE_SIZE = 16
+};
+#define RELEASE_TEXT(release) release_text((release), (char[RELEASE_SIZE]){0})
+
+/* After 2.6, a release is named for its year and month. */
+static const char *release_text(uint32_t release, char text[RELEASE_SIZE])
+{
+    g_snprintf(text, RELEASE_SIZE, "%u.%0*u.%u", release / 10000,
+               release < RELEASE(14, 3, 0) ? 1 : 2, release / 100 % 100, release % 100);
+    return text;
+}
+
 char *release_hint(const uint32_t *release, Cause cause, Findings findings)
 {
     uint32_t running = RELEASE(release[0], release[1], release[2]);
@@ -46,10 +59,9 @@ char *release_hint(const uint32_t *release, Cause cause, Findings findings)
         uint32_t fixed = fixes[i].fixed;
         if (fixes[i].cause == cause && (fixes[i].findings & findings) && running >= fixes[i].from &&
             running < fixed)
-            return g_strdup_printf("Possibly a bug that Slurm %u.%02u.%u no longer has (%s); the "
-                                   "node runs %u.%02u.%u.",
-                                   fixed / 10000, fixed / 100 % 100, fixed % 100, fixes[i].bug,
-                                   release[0], release[1], release[2]);
+            return g_strdup_printf(
+                "Possibly a bug that Slurm %s no longer has (%s); the node runs %s.",
+                RELEASE_TEXT(fixed), fixes[i].bug, RELEASE_TEXT(running));
     }
     return NULL;
 }

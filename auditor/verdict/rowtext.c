@@ -13,13 +13,27 @@ static void describe_impossible(const Case *c, GString *text)
         g_string_append(text, "its memory or CPU time is not what its nodes could give");
 }
 
+static const char *describe_bad_times(const Job *job, const Step *step)
+{
+    if (step->end && step->end < step->start)
+        return "it ends before it starts";
+    if (step->start < job->start)
+        return "it starts before its job";
+    if (job->state == STATE_CANCELLED)
+        return "the job and all its steps were cancelled at one moment, as by a cold start of "
+               "slurmctld";
+    return "the job ends when it began, as sacctmgr show runawayjobs leaves it";
+}
+
 void row_describe(const Case *c, GString *text)
 {
     const Step *step = c->step;
     Finding chief = findings_chief(c->facts->faults);
     if (chief == IMPOSSIBLE_VALUE)
         describe_impossible(c, text);
-    else if (chief == PARTIAL_USAGE && metric_has_value(step->min_rss))
+    else if (chief == BAD_TIMES)
+        g_string_append(text, describe_bad_times(c->job, step));
+    else if (chief == PARTIAL_USAGE && step->min_rss != ABSENT && step->ave_rss < step->min_rss)
         g_string_append_printf(text, "its memory total covers at most %.0f%% of its tasks",
                                100 * (double)step->ave_rss / (double)step->min_rss);
     else if (chief == LOW_ENERGY)

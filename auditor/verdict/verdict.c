@@ -34,14 +34,27 @@ static unsigned spoiled_by(const StepFacts *facts)
     return spoiled;
 }
 
-static char *advise(const Case *c, const Reading *reading, Cause cause)
+/* That of the first suspect, or else of any node: a cluster is upgraded a few nodes at a time. */
+static const uint32_t *release_of(const Case *c, const Diagnosis *diagnosis)
 {
+    const char *suspect = diagnosis->suspects->len ? diagnosis->suspects->pdata[0] : "";
+    const uint32_t *release = NULL;
+    for (unsigned rank = 0; rank < c->testimony->traces->len; rank++) {
+        const Trace *trace = case_trace(c, rank);
+        if (strcmp(trace->node, suspect) == 0)
+            return trace->release;
+        release = release ? release : trace->release;
+    }
+    return release;
+}
+
+static char *advise(const Case *c, const Diagnosis *diagnosis)
+{
+    Cause cause = diagnosis->cause;
     const char *advice = cause == CAUSE_UNKNOWN
                              ? finding_info[findings_chief(c->facts->faults)].advice
                              : cause_info[cause].advice;
-    const uint32_t *release = NULL;
-    for (unsigned rank = 0; rank < reading->nodes && !release; rank++)
-        release = case_trace(c, rank)->release;
+    const uint32_t *release = release_of(c, diagnosis);
     g_autofree char *hint = release ? release_hint(release, cause, c->facts->faults) : NULL;
     return g_strjoin(" ", advice, hint, NULL);
 }
@@ -89,7 +102,7 @@ Verdict verdict_reach(const Case *c, Audit *audit)
     if (check == LOG_INCOMPLETE)
         describe_missing_logs(c, &reading, diagnosis.evidence);
     g_autofree char *suspects = list_suspects(&reading, c, &diagnosis);
-    g_autofree char *advice = advise(c, &reading, diagnosis.cause);
+    g_autofree char *advice = advise(c, &diagnosis);
     return (Verdict){.severity = severity_of(c, confirmed),
                      .findings = facts->faults,
                      .cause = diagnosis.cause,
