@@ -2,4 +2,4 @@
 SELECT {{columns}}
 FROM {{steps}} FORCE INDEX (PRIMARY)
 WHERE ({{keys}}) AND deleted = 0
-ORDER BY job_db_inx
+ORDER BY job_db_inx, id_step

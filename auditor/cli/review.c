@@ -120,6 +120,24 @@ static Row judge_open_job(Run *run, const Job *job, int64_t over)
     return row;
 }
 
+/* Searches round from *last, because steps mostly come in the same order both times. The parts of
+ * a heterogeneous step share their id and differ in their nodes. */
+static bool find_in_ledger(const Ledger *ledger, uint32_t job, const StepFacts *step,
+                           uint32_t *last)
+{
+    uint32_t first = ledger_job(ledger, job)->first_step;
+    uint32_t count = ledger_steps_end(ledger, job) - first;
+    for (uint32_t ahead = 1; ahead <= count; ahead++) {
+        uint32_t index = first + (*last - first + ahead) % count;
+        const StepFacts *known = ledger_step(ledger, index);
+        if (known->id == step->id && known->nodes == step->nodes) {
+            *last = index;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void judge_job(Review *review, const Job *job, uint32_t index)
 {
     Run *run = review->run;
@@ -129,14 +147,12 @@ static void judge_job(Review *review, const Job *job, uint32_t index)
     int64_t over = job_over(run, job, index);
     const Job *kept = NULL;
     bool has_open_step = false;
-    uint32_t next = ledger_job(run->ledger, index)->first_step;
+    uint32_t last = ledger_steps_end(run->ledger, index) - 1;
     for (size_t i = 0; i < job->step_count; i++) {
-        /* Steps that began after the survey are left for the next audit. */
-        if (next == ledger_steps_end(run->ledger, index) ||
-            ledger_step(run->ledger, next)->id != facts[i].id)
-            continue;
         has_open_step |= !job->steps[i].end;
-        add_row(run, job, &kept, judge_step(run, job, &job->steps[i], &facts[i], next++, over));
+        /* Steps that began after the survey are left for the next audit. */
+        if (find_in_ledger(run->ledger, index, &facts[i], &last))
+            add_row(run, job, &kept, judge_step(run, job, &job->steps[i], &facts[i], last, over));
     }
     if (!job->end && !has_open_step)
         add_row(run, job, &kept, judge_open_job(run, job, over));

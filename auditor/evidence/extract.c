@@ -63,10 +63,14 @@ static bool find_files(LogFiles *files, const LogRequest *request, const char *n
         g_autofree char *named = g_regex_replace_literal(names, *path, -1, 0, node, 0, error);
         g_autofree char *own =
             named ? g_regex_replace_literal(hosts, named, -1, 0, host, 0, error) : NULL;
-        if (!own || !log_files_add(files, own, error))
+        if (!own)
             return false;
+        /* As in an audit, a pattern and SlurmdLogFile take in the rotated copies. */
+        guint before = files->groups->len;
         if (!request->paths || strcmp(own, *path) != 0)
             log_files_add_readable(files, own);
+        if (files->groups->len == before && !log_files_add(files, own, error))
+            return false;
     }
     return files->groups->len ||
            fail(error, "found no log; name it with --logs, or a slurm.conf that has SlurmdLogFile");

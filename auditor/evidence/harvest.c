@@ -90,22 +90,45 @@ static bool read_file(Harvest *harvest, const LogFile *file, GError **error)
            fail(error, "%s was rotated while the logs were read; run audit again", file->path);
 }
 
+static void read_or_note_failure(Harvest *harvest, const LogFile *file)
+{
+    g_autoptr(GError) error = NULL;
+    if (!read_file(harvest, file, &error))
+        g_ptr_array_add(harvest->failures, g_strdup(error->message));
+}
+
+static bool is_older(const Harvest *harvest, const LogFile *file)
+{
+    return file->modified && file->modified < harvest->scan.from;
+}
+
+/* A file that was last changed before the period holds none of it. Copying and unpacking can set
+ * that time wrong, so where it would rule out every file, the newest is read to check. */
+static void read_files(Harvest *harvest, const GArray *files)
+{
+    const LogFile *newest = &g_array_index(files, LogFile, files->len - 1);
+    bool in_doubt = is_older(harvest, newest);
+    if (in_doubt &&
+        (!harvest->output.job || store_is_audited(harvest->evidence, harvest->output.job)))
+        read_or_note_failure(harvest, newest);
+    bool times_are_wrong = false;
+    for (guint i = 0; i < harvest->streams->len; i++)
+        times_are_wrong |= ((Stream *)harvest->streams->pdata[i])->last >= harvest->scan.from;
+    for (guint i = 0; i < files->len - in_doubt; i++) {
+        const LogFile *file = &g_array_index(files, LogFile, i);
+        if (times_are_wrong || !is_older(harvest, file))
+            read_or_note_failure(harvest, file);
+    }
+}
+
 static void read_group(Harvest *harvest)
 {
-    const GArray *files = harvest->group->files;
-    const char *name = harvest->group->node;
+    const LogGroup *group = harvest->group;
     harvest->own = add_stream(
-        harvest, name ? slice_of(name) : host_guess_in_path(slice_of(harvest->group->stem)),
+        harvest, group->node ? slice_of(group->node) : host_guess_in_path(slice_of(group->stem)),
         harvest->node);
-    bool cut_short = false;
-    for (guint i = 0; i < files->len; i++) {
-        const LogFile *file = &g_array_index(files, LogFile, i);
-        g_autoptr(GError) error = NULL;
-        if ((!file->modified || file->modified >= harvest->scan.from) &&
-            !read_file(harvest, file, &error))
-            g_ptr_array_add(harvest->failures, g_strdup(error->message));
-        cut_short |= file->cut_short;
-    }
+    read_files(harvest, group->files);
+    bool cut_short = g_array_index(group->files, LogFile, 0).cut_short;
     for (guint i = 0; i < harvest->streams->len; i++) {
         Stream *stream = harvest->streams->pdata[i];
         stream->damaged =

@@ -19,10 +19,12 @@ static bool take_bracketed_stamp(Slice *text, LogLine *line)
         slice_take_spaces(&rest);
         if (slice_take_number(&rest, &number)) {
             stamp.kind = STAMP_UNDATED;
-            if (!slice_starts(rest, "]") &&
-                (rest.len < 8 || rest.at[0] != '.' || rest.at[7] != ']'))
-                return false;
-            line->writer = slice_starts(rest, ".") ? BY_KERNEL : line->writer;
+            /* The kernel's uptime has six decimals, which tells it from a step prefix. */
+            if (rest.len > 7 && rest.at[0] == '.' && rest.at[7] == ']' &&
+                g_ascii_isdigit(rest.at[6])) {
+                line->writer = BY_KERNEL;
+                slice_skip(&rest, 7);
+            }
         } else if (slice_take_until(&rest, ' ').len == 3 && stamp_take(&rest, &stamp)) {
             line->writer = BY_KERNEL;
         } else {

@@ -1,6 +1,7 @@
 #include "evidence/logscan.h"
 
 #include "evidence/journal.h"
+#include "evidence/repair.h"
 
 enum {
     SMALL_FILE = 128 << 10, /* read whole */
@@ -148,26 +149,14 @@ static inline bool deliver(Cursor *cursor, Slice text)
     return true;
 }
 
-/* slurmd and its slurmstepds share a file without a lock, so one's line can land inside another's:
- * `HEAD[stamp] inner` and then `TAIL`. Any label comes before both. */
-static void mend_torn(Cursor *cursor, Slice torn, Slice tail)
+static void deliver_mended(Cursor *cursor, Slice torn, Slice tail)
 {
-    Slice rest = torn;
-    Slice label = slice_take_until(&rest, '[');
-    if (tail.len < label.len || memcmp(tail.at, label.at, label.len) != 0)
+    g_autoptr(GString) inner = g_string_new(NULL);
+    g_autoptr(GString) outer = g_string_new(NULL);
+    if (!line_mend(torn, tail, inner, outer))
         return;
-    slice_skip(&tail, label.len);
-    while (slice_take_past(&rest, "[")) {
-        if (!stamp_take(&(Slice){rest.at, rest.len}, &(Stamp){0}))
-            continue;
-        g_autoptr(GString) inner = g_string_new_len(label.at, (gssize)label.len);
-        g_autoptr(GString) outer = g_string_new_len(torn.at, rest.at - 1 - torn.at);
-        g_string_append_len(inner, rest.at - 1, (gssize)rest.len + 1);
-        g_string_append_len(outer, tail.at, (gssize)tail.len);
-        deliver(cursor, (Slice){inner->str, inner->len});
-        deliver(cursor, (Slice){outer->str, outer->len});
-        return;
-    }
+    deliver(cursor, (Slice){inner->str, inner->len});
+    deliver(cursor, (Slice){outer->str, outer->len});
 }
 
 bool log_scan(LogScan *scan, Reader *reader, GError **error)
@@ -181,18 +170,19 @@ bool log_scan(LogScan *scan, Reader *reader, GError **error)
                      .heading = heading};
     scan->trimmed = scan->has_text = scan->has_lines = false;
     bool may_stop = skip_ahead(&cursor);
+    g_autoptr(GString) tidied = may_stop ? NULL : g_string_new(NULL);
     for (Slice text = {0}; !may_stop || cursor.late_lines < LATE_LINES;) {
         Slice previous = text;
         if (!reader_next(reader, &text, error))
             return false;
         if (!text.at)
             return true;
-        if (deliver(&cursor, text))
+        if (deliver(&cursor, tidied ? line_tidy(text, tidied) : text))
             continue;
         scan->has_text |= text.len > 0;
         read_heading(&cursor, text);
         if (previous.len && reader_keeps_previous(reader))
-            mend_torn(&cursor, previous, text);
+            deliver_mended(&cursor, previous, text);
     }
     scan->trimmed = true;
     return true;

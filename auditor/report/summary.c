@@ -64,11 +64,16 @@ static char *loss_text(const Audit *audit, const Cost *total)
 static char *trust_text(const Cost *total)
 {
     GString *text = g_string_new("Share of CPU time with trustworthy figures:");
-    /* Rounded down: 100% must mean all. */
-    for (Usage usage = 0; usage <= USAGE_DISK; usage++)
-        g_string_append_printf(text, " %s %g%%%c", usage_names[usage],
-                               floor(total->trusted_cpu_s[usage] * 1000 / total->cpu_s) / 10,
-                               usage == USAGE_DISK ? '.' : ',');
+    for (Usage usage = 0; usage <= USAGE_DISK; usage++) {
+        g_string_append_printf(text, " %s ", usage_names[usage]);
+        /* Rounded down: 100% must mean all. */
+        if (total->trusted_cpu_s[usage] > 0)
+            g_string_append_printf(text, "%g%%",
+                                   floor(total->trusted_cpu_s[usage] * 1000 / total->cpu_s) / 10);
+        else
+            g_string_append(text, "none seen");
+        g_string_append_c(text, usage == USAGE_DISK ? '.' : ',');
+    }
     return g_string_free(text, FALSE);
 }
 
