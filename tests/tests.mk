@@ -89,7 +89,7 @@ bench:
 	@$(INSTALL_PACKAGES) build database bench
 	@$(SUBMAKE)
 	@test -f $(BENCH_SITE)/meta || python3 tests/bench/make_site.py $(BENCH_SITE) $(BENCH_OPTIONS)
-	@AUDIT=$(BUILD)/audit python3 tests/bench/race.py $(BENCH_SITE)
+	@AUDIT=$(BUILD)/audit python3 tests/bench/race.py $(BENCH_SITE) $(if $(WIDE),--wide)
 
 C_FILES = $(shell find auditor tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^.!/bin/(ba)?sh' .ci auditor tests $(wildcard docs))

@@ -124,14 +124,39 @@ static bool scan_jobs(Survey *survey, GError **error)
            add_context(survey, error);
 }
 
+/* The names of the nodes on which an audited step lacks a figure; "" if its nodes are unknown. */
+static GHashTable *find_nodes_in_question(const Ledger *ledger)
+{
+    const Findings zeros = BIT(ZERO_RSS) | BIT(ZERO_ENERGY) | BIT(ZERO_DISK) | BIT(ZERO_CPU);
+    g_autofree bool *in_question = g_new0(bool, ledger->sets->len);
+    for (guint i = 0; i < ledger->steps->len; i++) {
+        const StepFacts *step = ledger_step(ledger, i);
+        if ((step->faults & zeros) && ledger_job(ledger, step->job)->role == JOB_AUDITED)
+            in_question[step->nodes] = true;
+    }
+    GHashTable *names = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < ledger->sets->len; i++) {
+        const NodeSet *set = ledger->sets->pdata[i];
+        for (uint32_t rank = 0; in_question[i] && rank < MAX(set->count, 1); rank++)
+            g_hash_table_add(names, set->count ? ledger->node_names->pdata[set->nodes[rank]] : "");
+    }
+    return names;
+}
+
 /* A sensor that is dead for the whole window looks like none at all, until the past shows it. */
-static bool look_back(Survey *survey, uint32_t cluster, GError **error)
+static bool look_back(Survey *survey, uint32_t cluster, GHashTable *in_question, GError **error)
 {
     Run *run = survey->run;
     int64_t start = first_end(run);
     for (int64_t days = 0; days <= LAST_PROBE_DAYS; days = days ? 2 * days : 1) {
         g_autoptr(GPtrArray) nodes = g_ptr_array_new();
-        if (!profile_has_doubts(run_profile(run, cluster), run->ledger, nodes))
+        bool has_doubts = profile_has_doubts(run_profile(run, cluster), run->ledger, nodes);
+        bool is_about_nodes = nodes->len > 0;
+        for (guint i = nodes->len; i-- > 0;) {
+            if (!g_hash_table_contains(in_question, nodes->pdata[i]))
+                g_ptr_array_remove_index_fast(nodes, i);
+        }
+        if (!has_doubts || (is_about_nodes && !nodes->len))
             break;
         Scope scope = {.kind = SCOPE_BEFORE,
                        .to = start - days * DAY,
@@ -152,8 +177,10 @@ bool survey(Run *run, GError **error)
     progress_begin("reading jobs");
     if (!scan_jobs(&survey, error))
         return false;
-    for (uint32_t cluster = 0; cluster < run->source->clusters->len; cluster++) {
-        if (!look_back(&survey, cluster, error))
+    g_autoptr(GHashTable) in_question = find_nodes_in_question(run->ledger);
+    for (uint32_t cluster = 0;
+         g_hash_table_size(in_question) && cluster < run->source->clusters->len; cluster++) {
+        if (!look_back(&survey, cluster, in_question, error))
             return false;
     }
     for (uint32_t cluster = 0; cluster < run->source->clusters->len; cluster++)

@@ -67,7 +67,7 @@ static bool read_group(void *context, size_t piece, unsigned worker G_GNUC_UNUSE
                        GError **error G_GNUC_UNUSED)
 {
     Evidence *evidence = context;
-    harvest_group(evidence, evidence->files->groups->pdata[piece]);
+    harvest_group(evidence, evidence->groups->pdata[piece]);
     return true;
 }
 
@@ -117,7 +117,8 @@ Evidence *evidence_gather(const LogRequest *request, const Ledger *ledger, Audit
         return NULL;
     audit->logs_read = evidence->files->groups->len > 0;
     progress_begin("reading logs");
-    parallel_run(evidence->files->groups->len, MIN(g_get_num_processors(), MAX_THREADS), read_group,
+    evidence->groups = harvest_choose_groups(evidence);
+    parallel_run(evidence->groups->len, MIN(g_get_num_processors(), MAX_THREADS), read_group,
                  evidence, NULL);
 
     g_hash_table_foreach(evidence->job_notes, sort_notes, NULL);
@@ -162,6 +163,7 @@ void evidence_free(Evidence *evidence)
     g_ptr_array_unref(evidence->strange_files);
     g_ptr_array_unref(evidence->unplaced);
     g_array_unref(evidence->timeline);
+    g_clear_pointer(&evidence->groups, g_ptr_array_unref);
     log_files_free(evidence->files);
     g_free(evidence);
 }

@@ -228,11 +228,39 @@ static bool try_harvest(Evidence *evidence, const LogGroup *group, int64_t slack
 /* Only a log that turns out to be in another zone is read twice. A pipe cannot be. */
 void harvest_group(Evidence *evidence, const LogGroup *group)
 {
-    uint32_t node = node_of_group(evidence, group);
-    if (evidence->audit->narrowed && evidence->audit->tally.jobs && node != NO_NODE &&
-        !evidence->nodes[node].audited)
-        return;
     bool is_pipe = !g_array_index(group->files, LogFile, 0).modified;
     if (is_pipe || !try_harvest(evidence, group, CLOCK_SLACK_S))
         try_harvest(evidence, group, ZONE_SLACK_S);
+}
+
+/* With a selection, the logs of other nodes have nothing to add. A slurmd log of an unknown host
+ * is another node's too, once each selected node has one under its own name. */
+GPtrArray *harvest_choose_groups(const Evidence *evidence)
+{
+    const GPtrArray *groups = evidence->files->groups;
+    bool is_narrow = evidence->audit->narrowed && evidence->audit->tally.jobs;
+    g_autofree uint32_t *nodes = g_new0(uint32_t, groups->len + 1);
+    g_autofree bool *has_log = g_new0(bool, evidence->node_count + 1);
+    for (guint i = 0; is_narrow && i < groups->len; i++) {
+        nodes[i] = MIN(node_of_group(evidence, groups->pdata[i]), evidence->node_count);
+        has_log[nodes[i]] = true;
+    }
+    bool all_have_logs = true;
+    bool any_audited = false;
+    for (uint32_t node = 0; node < evidence->node_count; node++) {
+        all_have_logs &= has_log[node] || !evidence->nodes[node].audited;
+        any_audited |= evidence->nodes[node].audited;
+    }
+    GPtrArray *chosen = g_ptr_array_new();
+    for (guint i = 0; i < groups->len; i++) {
+        LogGroup *group = groups->pdata[i];
+        g_autofree char *name = is_narrow ? g_path_get_basename(group->stem) : NULL;
+        bool is_other =
+            is_narrow && any_audited && !evidence->nodes[nodes[i]].audited &&
+            (nodes[i] < evidence->node_count || (all_have_logs && strstr(name, "slurmd") &&
+                                                 writer_of_path(slice_of(name)) == BY_NODE));
+        if (!is_other)
+            g_ptr_array_add(chosen, group);
+    }
+    return chosen;
 }

@@ -3,3 +3,5 @@
 #include "evidence/store.h"
 
 void harvest_group(Evidence *evidence, const LogGroup *group);
+/* The groups that are worth reading. */
+GPtrArray *harvest_choose_groups(const Evidence *evidence);

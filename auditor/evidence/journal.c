@@ -22,6 +22,9 @@ static void append_message(GString *storage, const json_t *message)
 
 bool journal_to_syslog(Slice text, GString *storage)
 {
+    /* Parsing is slow, and most of a journal is about other programs. */
+    if (!slice_find(text, "slurm") && !slice_find(text, "kernel"))
+        return false;
     json_auto_t *entry = json_loadb(text.at, text.len, JSON_ALLOW_NUL, NULL);
     uint64_t microseconds = 0;
     uint64_t pid = 0;

@@ -38,6 +38,7 @@ struct evidence {
     LogRequest request;
     Audit *audit;
     LogFiles *files;
+    GPtrArray *groups; /* those of files that are read */
     const Ledger *ledger;
     int64_t from, to; /* the period that is read */
     NodeLog *nodes;   /* by the ledger's index */

@@ -5,32 +5,18 @@ both reports are right, and both ratios and the memory limit are met.
 """
 
 import argparse
-import os
-import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import median
 
-from harness import AUDIT, environment, parse_csv, read_meta, run_audit
+from harness import AUDIT, parse_csv, read_meta, run_audit
+from measure import DAY, measure
 from server import Server
+from wide import survey
 
 PEER = Path(__file__).with_name("peer-sql")
 GOAL = 0.5
 MEMORY_LIMIT_MIB = 256
-DAY = 86400
-
-
-def measure(command: list) -> tuple[float, float]:
-    """Seconds and peak MiB of one run."""
-    env, began = environment(), time.perf_counter()
-    process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=env
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
-        sys.exit(f"{command[0]} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
 
 
 def mistakes(options: list[str], site: Path, since: int) -> int:
@@ -63,6 +49,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("site", type=Path)
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--wide", action="store_true", help="also time the other interfaces")
     args = parser.parse_args()
     meta = read_meta(args.site)
     start, end = int(meta["started_at"]), int(meta["captured_at"])
@@ -72,6 +59,8 @@ def main() -> int:
         server.load("acct", (args.site / "load.sql").read_bytes(), args.site)
         windows = {"last night": end - DAY, f"{(end - start) // DAY} days": start}
         met = [race(name, server, args.site, at, end, args.runs) for name, at in windows.items()]
+        if args.wide:
+            survey(server, args.site, end)
     return int(not all(met))
 
 

@@ -146,9 +146,10 @@ END_TEST
 START_TEST(a_journal_entry_without_a_time_is_no_line)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    ck_assert(!journal_to_syslog(slice_of("{\"MESSAGE\":\"x\"}"), text));
+    ck_assert(!journal_to_syslog(slice_of("{\"MESSAGE\":\"slurm\"}"), text));
     ck_assert(journal_to_syslog(
-        slice_of("{\"__REALTIME_TIMESTAMP\":\"1709647629000001\",\"MESSAGE\":null}"), text));
+        slice_of("{\"__REALTIME_TIMESTAMP\":\"1709647629000001\",\"MESSAGE\":null,\"slurm\":1}"),
+        text));
     ck_assert_str_eq(text->str, "2024-03-05T14:07:09Z - -[0]: ");
 }
 END_TEST
