@@ -4,9 +4,9 @@
 
 static int64_t task_interval(Slice list)
 {
+    uint64_t seconds = 0;
     while (list.len) {
         Slice item = slice_take_until(&list, ',');
-        uint64_t seconds = 0;
         slice_take(&item, "task=");
         if (slice_to_number(item, &seconds))
             return (int64_t)MIN(seconds, INT32_MAX);
