@@ -4,7 +4,7 @@
 #include "util/error.h"
 #include "util/reader.h"
 
-#include <glob.h>
+#include <dirent.h>
 #include <unistd.h>
 
 typedef struct {
@@ -45,16 +45,24 @@ static void read_option(GHashTable *group, Slice line)
     g_hash_table_insert(group, name, has_value ? parse_value(line) : g_strdup(bare));
 }
 
-/* Clients pass over included files that they may not read, such as root's own. */
-static bool read_matching(Reading *reading, const char *pattern, int depth, GError **error)
+/* Clients pass over files that they may not read, such as root's own. */
+static bool read_if_allowed(Reading *reading, const char *path, int depth, GError **error)
 {
-    glob_t found = {0};
-    glob(pattern, 0, NULL, &found);
+    return access(path, R_OK) != 0 || read_file(reading, path, depth, error);
+}
+
+static bool read_folder(Reading *reading, const char *folder, int depth, GError **error)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
     bool succeeded = true;
-    for (size_t i = 0; succeeded && i < found.gl_pathc; i++)
-        succeeded = access(found.gl_pathv[i], R_OK) != 0 ||
-                    read_file(reading, found.gl_pathv[i], depth, error);
-    globfree(&found);
+    for (int i = 0; i < count; i++) {
+        g_autofree struct dirent *entry = entries[i];
+        g_autofree char *path = g_build_filename(folder, entry->d_name, NULL);
+        if (succeeded && g_str_has_suffix(path, ".cnf"))
+            succeeded = read_if_allowed(reading, path, depth, error);
+    }
+    free((void *)entries);
     return succeeded;
 }
 
@@ -62,8 +70,7 @@ static bool read_include(Reading *reading, Slice line, int depth, GError **error
 {
     bool is_folder = slice_take(&line, "dir");
     g_autofree char *name = slice_dup(slice_trim(line));
-    g_autofree char *pattern = g_strconcat(name, is_folder ? "/*.cnf" : "", NULL);
-    return read_matching(reading, pattern, depth + 1, error);
+    return (is_folder ? read_folder : read_if_allowed)(reading, name, depth + 1, error);
 }
 
 static GHashTable *enter_group(Reading *reading, Slice line, const char *path)
@@ -137,7 +144,7 @@ bool option_files_read_usual(GHashTable *values, char **origin, GError **error)
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < G_N_ELEMENTS(places); i++) {
         g_autofree char *path = g_build_filename(places[i][0], places[i][1], NULL);
-        succeeded = access(path, R_OK) != 0 || read_file(&reading, path, 0, error);
+        succeeded = read_if_allowed(&reading, path, 0, error);
     }
     *origin = reading_end(&reading);
     return succeeded;

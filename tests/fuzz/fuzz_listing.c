@@ -1,10 +1,8 @@
 /* Any bytes as a listing: no crash, and the same jobs and steps from a second scan. */
 #include "source/listing.h"
+#include "target.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void add_job(void *context, const Job *job)
 {
