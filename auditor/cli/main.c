@@ -3,6 +3,7 @@
 #include "cli/ticker.h"
 #include "source/listing.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -11,8 +12,7 @@
 static void on_signal(int number G_GNUC_UNUSED)
 {
     static const char message[] = "\naudit: stopped by a signal before the audit was complete\n";
-    if (write(STDERR_FILENO, message, sizeof message - 1) < 0)
-        _exit(STATUS_FAILED);
+    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
     _exit(STATUS_FAILED);
 }
 
@@ -36,6 +36,15 @@ static void handle_interruptions(void)
     (void)signal(SIGXFSZ, SIG_IGN);
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
                       on_fatal_error, NULL);
+}
+
+/* The next file to be opened would take the place of a closed stream, and be sent the report. */
+static void hold_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
 }
 
 /* What an option prints instead of an audit, or NULL. */
@@ -79,6 +88,7 @@ static Status dispatch(int argc, char **argv, GError **error)
 
 int main(int argc, char **argv)
 {
+    hold_closed_streams();
     handle_interruptions();
     g_autoptr(GError) error = NULL;
     Status status = dispatch(argc, argv, &error);

@@ -57,11 +57,11 @@ static bool fail_unknown(const char *argument, GError **error)
     Slice word = slice_of(argument);
     if (optopt >= FIRST_LONG)
         return fail(error, "--%s takes no value", option_info[optopt - FIRST_LONG].name);
-    if (optopt)
+    if (optopt && optopt != 'p')
         return fail(error, "unknown option -%c; see audit --help", optopt);
     slice_take(&word, "--");
     word = slice_take_until(&word, '=');
-    if (slice_find(word, "pass"))
+    if (optopt || slice_find(word, "pass"))
         return fail(error, "a password is never given on the command line; put it in the [audit] "
                            "group of ~/.my.cnf, or in a file named by --defaults-file");
     const char *nearest = nearest_option(word);
@@ -78,11 +78,14 @@ static void append(char ***list, char *value)
     (*list)[count + 1] = NULL;
 }
 
-static void store(Options *options, int code, char *value)
+static bool store(Options *options, int code, char *value, GError **error)
 {
     const OptionInfo *info = &option_info[MAX(code - FIRST_LONG, 0)];
     while (code < FIRST_LONG && info->letter != code)
         info++;
+    /* As from a shell variable that is not set. */
+    if (info->argument && !*value)
+        return fail(error, "--%s needs a value, and was given an empty one", info->name);
     void *member = (char *)options + info->offset;
     if (info->kind == OPTION_FLAG)
         *(bool *)member = true;
@@ -90,6 +93,7 @@ static void store(Options *options, int code, char *value)
         *(char **)member = value;
     else
         append(member, value);
+    return true;
 }
 
 static bool read_words(Options *options, char **words, GError **error)
@@ -104,6 +108,8 @@ static bool read_words(Options *options, char **words, GError **error)
         words++;
         break;
     }
+    if (*words && strcmp(*words, "help") == 0)
+        return options->help = true;
     bool explains = options->command == COMMAND_EXPLAIN;
     if (explains && *words)
         append(&options->jobs, *words++);
@@ -137,7 +143,8 @@ bool options_parse(Options *options, int argc, char **argv, GError **error)
             return fail_unknown(argv[optind - 1], error);
         if (code == ':')
             return fail(error, "%s needs a value; see audit --help", argv[optind - 1]);
-        store(options, code, optarg);
+        if (!store(options, code, optarg, error))
+            return false;
     }
     return read_words(options, argv + optind, error);
 }

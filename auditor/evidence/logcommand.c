@@ -1,42 +1,55 @@
 #include "evidence/logcommand.h"
 
+#include "util/child.h"
 #include "util/error.h"
 #include "util/hostlist.h"
 
+#include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
-    POLL_US = 5000,
-    MAX_VARIABLE = 100000, /* Linux refuses to start a program with one over 128 KiB */
-    COMPLAINT_SIZE = 300,
+    MAX_VARIABLE = 100000 /* Linux refuses to start a program with one over 128 KiB */
 };
 
-/* The output goes to a private file, so that a command which hangs cannot block a read. */
+/* The output is kept in a file without a name, and read once the command has ended. */
 typedef struct {
-    int output, complaints;
+    int fd;
+    uint64_t room;
 } Spool;
 
-static int open_unnamed(GError **error)
+static bool spool_open(Spool *spool, GError **error)
 {
     g_autofree char *path = NULL;
-    int fd = g_file_open_tmp("audit-XXXXXX", &path, error);
-    if (fd >= 0)
-        unlink(path);
-    return fd;
+    spool->fd = g_file_open_tmp("audit-XXXXXX", &path, error);
+    if (spool->fd < 0)
+        return false;
+    unlink(path);
+    /* A command that never stops printing must not fill a disk that others need. */
+    struct statvfs disk;
+    bool measured = fstatvfs(spool->fd, &disk) == 0 && disk.f_blocks;
+    spool->room = measured ? (uint64_t)disk.f_bavail * disk.f_frsize / 2 : UINT64_MAX;
+    return true;
 }
 
-static void set_up_child(void *data)
+static bool write_all(int fd, Slice bytes)
 {
-    const Spool *spool = data;
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    (void)signal(SIGPIPE, SIG_DFL);
-    dup2(spool->output, STDOUT_FILENO);
-    dup2(spool->complaints, STDERR_FILENO);
+    for (ssize_t count = 0; bytes.len && (count = write(fd, bytes.at, bytes.len)) > 0;)
+        slice_skip(&bytes, (size_t)count);
+    return bytes.len == 0;
+}
+
+static bool spool_add(void *context, Slice output, GError **error)
+{
+    Spool *spool = context;
+    if (output.len > spool->room)
+        return fail(error, "was stopped, as its output took half of the free space in %s ($TMPDIR)",
+                    g_get_tmp_dir());
+    spool->room -= output.len;
+    return write_all(spool->fd, output) ||
+           fail(error, "was stopped, as its output cannot be kept in %s ($TMPDIR): %s",
+                g_get_tmp_dir(), g_strerror(errno));
 }
 
 static char *write_nodes(const GPtrArray *nodes, GError **error)
@@ -48,7 +61,7 @@ static char *write_nodes(const GPtrArray *nodes, GError **error)
     int fd = g_file_open_tmp("audit-nodes-XXXXXX", &path, error);
     if (fd < 0)
         return NULL;
-    if (write(fd, text->str, text->len) != (ssize_t)text->len) {
+    if (!write_all(fd, (Slice){text->str, text->len})) {
         fail_errno(error, "write", path);
         unlink(path);
         g_clear_pointer(&path, g_free);
@@ -70,55 +83,33 @@ static char **make_environment(const GPtrArray *nodes, const char *nodes_path, i
                             TRUE);
 }
 
-/* How the command went wrong, or NULL. */
-static char *await_end(GPid child, unsigned timeout_s)
-{
-    int64_t deadline = g_get_monotonic_time() + (int64_t)timeout_s * G_USEC_PER_SEC;
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        if (g_get_monotonic_time() > deadline) {
-            kill(-child, SIGKILL);
-            waitpid(child, &status, 0);
-            return g_strdup_printf("was stopped after %u s (--log-timeout)", timeout_s);
-        }
-        g_usleep(POLL_US);
-    }
-    if (WIFSIGNALED(status))
-        return g_strdup_printf("died of signal %d", WTERMSIG(status));
-    return status ? g_strdup_printf("failed with status %d", WEXITSTATUS(status)) : NULL;
-}
-
-static void keep_output(LogFiles *files, Spool *spool, const char *problem)
-{
-    char complaint[COMPLAINT_SIZE + 1] = "";
-    bool complained = pread(spool->complaints, complaint, COMPLAINT_SIZE, 0) > 0;
-    if (problem)
-        g_ptr_array_add(files->failures,
-                        g_strdup_printf("--log-command %s%s%s", problem, complained ? ": " : "",
-                                        g_strchomp(complaint)));
-    lseek(spool->output, 0, SEEK_SET);
-    log_files_add_fd(files, "the output of --log-command", dup(spool->output), problem != NULL);
-}
-
 bool log_command_run(LogFiles *files, const char *command, const GPtrArray *nodes, int64_t from,
                      int64_t to, unsigned timeout_s, GError **error)
 {
-    g_autofree char *nodes_path = write_nodes(nodes, error);
-    if (!nodes_path)
+    Spool spool = {.fd = -1};
+    g_autofree char *nodes_path = spool_open(&spool, error) ? write_nodes(nodes, error) : NULL;
+    if (!nodes_path) {
+        close(spool.fd);
+        g_prefix_error(error, "--log-command needs room in $TMPDIR: ");
         return false;
-    g_auto(GStrv) environment = make_environment(nodes, nodes_path, from, to);
-    Spool spool = {open_unnamed(error), -1};
-    GPid child = 0;
-    bool started =
-        spool.output >= 0 && (spool.complaints = open_unnamed(error)) >= 0 &&
-        g_spawn_async(NULL, (char *[]){"/bin/sh", "-c", (char *)command, NULL}, environment,
-                      G_SPAWN_DO_NOT_REAP_CHILD, set_up_child, &spool, &child, error);
-    if (started) {
-        g_autofree char *problem = await_end(child, timeout_s);
-        keep_output(files, &spool, problem);
     }
+    g_auto(GStrv) environment = make_environment(nodes, nodes_path, from, to);
+    Child child = {.argv = (char *[]){"/bin/sh", "-c", (char *)command, NULL},
+                   .environment = environment,
+                   .timeout_s = timeout_s,
+                   .timeout_option = "--log-timeout",
+                   .leftover = nodes_path,
+                   .sink = spool_add,
+                   .context = &spool};
+    g_autoptr(GError) problem = NULL;
+    bool succeeded = child_run(&child, &problem);
+    g_strchomp(child.complaint);
+    if (!succeeded)
+        g_ptr_array_add(files->failures,
+                        g_strdup_printf("--log-command %s%s%s", problem->message,
+                                        *child.complaint ? ": " : "", child.complaint));
     unlink(nodes_path);
-    close(spool.output);
-    close(spool.complaints);
-    return started;
+    lseek(spool.fd, 0, SEEK_SET);
+    log_files_add_fd(files, "the output of --log-command", spool.fd, !succeeded);
+    return true;
 }

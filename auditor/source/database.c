@@ -182,7 +182,7 @@ static bool find_clusters(Database *database, GError **error)
 
 Source *database_open(const DatabaseOptions *options, GError **error)
 {
-    Login *login = login_find(&options->login, error);
+    Login *login = login_find(&options->login, options->timeout_s, error);
     if (!login)
         return NULL;
     Database *database = g_new(Database, 1);

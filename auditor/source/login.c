@@ -1,8 +1,16 @@
 #include "source/login.h"
 
 #include "source/optionfile.h"
+#include "util/child.h"
 #include "util/conf.h"
 #include "util/error.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum {
+    MAX_SCRIPT_OUTPUT = 1 << 20
+};
 
 const char *login_get(const Login *login, const char *key)
 {
@@ -16,25 +24,37 @@ static void login_set(Login *login, const char *key, const char *value)
         g_hash_table_insert(login->values, g_strdup(key), g_strdup(value));
 }
 
+static bool keep_output(void *text, Slice output, GError **error)
+{
+    return g_string_append_len(text, output.at, (gssize)output.len)->len <= MAX_SCRIPT_OUTPUT ||
+           fail(error, "printed over %d MiB", MAX_SCRIPT_OUTPUT >> 20);
+}
+
 /* From 25.11 a script can hand out a short-lived token in place of StoragePass. */
 static bool run_password_script(Login *login, const char *script, GError **error)
 {
-    static const char *const passed[][2] = {{"SLURM_STORAGE_HOSTNAME", "host"},
-                                            {"SLURM_STORAGE_PORT", "port"},
-                                            {"SLURM_STORAGE_USER", "user"}};
+    const char *const passed[][3] = {{"SLURM_STORAGE_HOSTNAME", "host", "localhost"},
+                                     {"SLURM_STORAGE_PORT", "port", "3306"},
+                                     {"SLURM_STORAGE_USER", "user", g_get_user_name()}};
     g_auto(GStrv) environment = g_get_environ();
     for (size_t i = 0; i < G_N_ELEMENTS(passed); i++) {
         const char *value = login_get(login, passed[i][1]);
-        environment = g_environ_setenv(environment, passed[i][0], value ? value : "", TRUE);
+        environment =
+            g_environ_setenv(environment, passed[i][0], value ? value : passed[i][2], TRUE);
     }
-    g_autofree char *output = NULL;
-    int status = 0;
-    if (!g_spawn_sync(NULL, (char *[]){(char *)script, NULL}, environment,
-                      G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output, NULL, &status, error))
-        return false;
-    char *token = strstr(output, "TOKEN=");
-    if (status != 0 || !token)
-        return fail(error, "StoragePassScript %s gave no token; run it by hand to see why", script);
+    g_autoptr(GString) output = g_string_new(NULL);
+    Child child = {.argv = (char *[]){(char *)script, NULL},
+                   .environment = environment,
+                   .timeout_s = login->timeout_s,
+                   .timeout_option = "--db-timeout",
+                   .sink = keep_output,
+                   .context = output};
+    /* Nothing that it printed is shown, as that may hold the secret. */
+    g_autoptr(GError) problem = NULL;
+    char *token = child_run(&child, &problem) ? strstr(output->str, "TOKEN=") : NULL;
+    if (!token)
+        return fail(error, "StoragePassScript %s %s; run it by hand to see why", script,
+                    problem ? problem->message : "printed no TOKEN=");
     token[strcspn(token, "\r\n")] = '\0';
     login_set(login, "password", token + strlen("TOKEN="));
     return true;
@@ -90,16 +110,20 @@ static bool read_unnamed_files(Login *login, bool told, GError **error)
     g_autofree char *socket = g_strdup(login_get(login, "socket"));
     g_hash_table_remove_all(login->values);
     login_set(login, "socket", socket);
-    if (read_slurmdbd_conf(login, path, error))
-        return true;
-    g_prefix_error(error, "no [audit] group in ~/.my.cnf, and ");
-    return false;
+    if (access(path, R_OK) != 0)
+        return fail(error,
+                    "cannot read %s: %s; run audit as SlurmUser, or put a SELECT-only account in "
+                    "the [audit] group of ~/.my.cnf",
+                    path, g_strerror(errno));
+    return read_slurmdbd_conf(login, path, error);
 }
 
 static bool apply_options(Login *login, const LoginOptions *options, GError **error)
 {
     if (options->socket && options->host && strcmp(options->host, "localhost") != 0)
         return fail(error, "--db-socket and --db-host name two different servers; give one");
+    if (options->socket || options->host)
+        g_hash_table_remove(login->values, "backup-host");
     if (options->socket)
         login_set(login, "host", "localhost");
     /* The client library takes localhost to mean its socket, whatever the port. */
@@ -117,9 +141,10 @@ static bool apply_options(Login *login, const LoginOptions *options, GError **er
            fail(error, "the database port must be a number up to 65535");
 }
 
-Login *login_find(const LoginOptions *options, GError **error)
+Login *login_find(const LoginOptions *options, unsigned timeout_s, GError **error)
 {
     g_autoptr(Login) login = g_new0(Login, 1);
+    login->timeout_s = timeout_s;
     login->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     bool told = options->socket || options->host || options->port || options->user || options->name;
     if (options->slurmdbd_conf && !read_slurmdbd_conf(login, options->slurmdbd_conf, error))

@@ -11,9 +11,10 @@ typedef struct {
 typedef struct {
     GHashTable *values; /* by their names in option files: host, password, ssl-ca and so on */
     char *origin;       /* where they came from, for messages */
+    unsigned timeout_s; /* for StoragePassScript */
 } Login;
 
-Login *login_find(const LoginOptions *options, GError **error);
+Login *login_find(const LoginOptions *options, unsigned timeout_s, GError **error);
 /* NULL where it is unset or empty. */
 const char *login_get(const Login *login, const char *key);
 void login_free(Login *login); /* accepts NULL */

@@ -5,6 +5,7 @@
 #include "util/reader.h"
 
 #include <dirent.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -15,40 +16,64 @@ typedef struct {
 
 static bool read_file(Reading *reading, const char *path, int depth, GError **error);
 
+static bool is_quote(char c)
+{
+    return c == '"' || c == '\'';
+}
+
+/* A # outside quotes begins a comment, even in the middle of a word. */
+static Slice without_comment(Slice line)
+{
+    char quote = '\0';
+    size_t len = 0;
+    for (bool escaped = false; len < line.len && (quote || line.at[len] != '#'); len++) {
+        char c = line.at[len];
+        if (is_quote(c) && !escaped && (!quote || quote == c))
+            quote ^= c;
+        escaped = quote && c == '\\' && !escaped;
+    }
+    return (Slice){line.at, len};
+}
+
 static char *parse_value(Slice text)
 {
     static const char escapes[] = "btnrs\\\"'";
     static const char meanings[] = "\b\t\n\r \\\"'";
     text = slice_trim(text);
-    bool quoted = text.len > 1 && (text.at[0] == '"' || text.at[0] == '\'') &&
-                  memchr(text.at + 1, text.at[0], text.len - 1);
+    if (text.len > 1 && is_quote(text.at[0]) && text.at[0] == text.at[text.len - 1])
+        text = (Slice){text.at + 1, text.len - 2};
     GString *value = g_string_new(NULL);
-    for (size_t i = quoted; i < text.len && text.at[i] != (quoted ? text.at[0] : '#'); i++) {
+    for (size_t i = 0; i < text.len; i++) {
         const char *escape = text.at[i] == '\\' && i + 1 < text.len
                                  ? memchr(escapes, text.at[i + 1], sizeof escapes - 1)
                                  : NULL;
         g_string_append_c(value, *(escape ? &meanings[escape - escapes] : &text.at[i]));
         i += escape != NULL;
     }
-    char *result = g_string_free(value, FALSE);
-    return quoted ? result : g_strchomp(result);
+    return g_string_free(value, FALSE);
 }
 
 static void read_option(GHashTable *group, Slice line)
 {
     bool has_value = slice_find(line, "=");
-    Slice key = slice_trim(slice_take_until(&line, '='));
+    g_autofree char *written = slice_dup(slice_trim(slice_take_until(&line, '=')));
+    g_autofree char *lower = g_strdelimit(g_ascii_strdown(written, -1), "_", '-');
+    Slice key = slice_of(lower);
     slice_take(&key, "loose-");
-    char *name = g_strdelimit(g_ascii_strdown(key.at, (gssize)key.len), "_", '-');
+    slice_take(&key, "enable-");
+    bool is_off = !has_value && (slice_take(&key, "skip-") || slice_take(&key, "disable-"));
     /* A bare `password` asks for a prompt, which a report has no use for. */
-    const char *bare = strcmp(name, "password") == 0 ? "" : "1";
-    g_hash_table_insert(group, name, has_value ? parse_value(line) : g_strdup(bare));
+    const char *bare = slice_is(key, "password") ? "" : is_off ? "0" : "1";
+    g_hash_table_insert(group, slice_dup(key), has_value ? parse_value(line) : g_strdup(bare));
 }
 
-/* Clients pass over files that they may not read, such as root's own. */
+/* Clients pass over files that they may not read, such as root's own, and files that anyone
+ * may write, whose plugin-dir could load any code. */
 static bool read_if_allowed(Reading *reading, const char *path, int depth, GError **error)
 {
-    return access(path, R_OK) != 0 || read_file(reading, path, depth, error);
+    struct stat status;
+    return access(path, R_OK) != 0 || stat(path, &status) != 0 || (status.st_mode & S_IWOTH) ||
+           read_file(reading, path, depth, error);
 }
 
 static bool read_folder(Reading *reading, const char *folder, int depth, GError **error)
@@ -102,7 +127,7 @@ static bool read_file(Reading *reading, const char *path, int depth, GError **er
         } else if (slice_take(&line, "[")) {
             group = enter_group(reading, line, path);
         } else if (group && line.len && line.at[0] != '#' && line.at[0] != ';') {
-            read_option(group, line);
+            read_option(group, without_comment(line));
         }
     }
     return false;

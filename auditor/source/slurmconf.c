@@ -47,6 +47,19 @@ static bool has_item(const Conf *conf, const char *key, const char *item)
     return value != NULL;
 }
 
+/* A partition can have its own limit. The longest is taken, which raises no false alarm. */
+static bool read_overtime(const Conf *conf, int64_t *minutes, GError **error)
+{
+    for (guint i = 0; i <= conf->partitions->len; i++) {
+        GHashTable *line = i ? conf->partitions->pdata[i - 1] : conf->values;
+        int64_t own = 0;
+        if (!read_number(g_hash_table_lookup(line, "overtimelimit"), "OverTimeLimit", &own, error))
+            return false;
+        *minutes = MAX(*minutes, own);
+    }
+    return true;
+}
+
 static bool read_site(const Conf *conf, Site *site, GError **error)
 {
     const char *frequencies = conf_get(conf, "jobacctgatherfrequency");
@@ -60,7 +73,7 @@ static bool read_site(const Conf *conf, Site *site, GError **error)
     int64_t overtime_minutes = 0;
     if (!read_number(task, "JobAcctGatherFrequency", &sample_s, error) ||
         !read_number(conf_get(conf, "killwait"), "KillWait", &kill_wait_s, error) ||
-        !read_number(conf_get(conf, "overtimelimit"), "OverTimeLimit", &overtime_minutes, error) ||
+        !read_overtime(conf, &overtime_minutes, error) ||
         !read_number(records, "max_step_records", &site->max_step_records, error))
         return false;
     site->sampling_off = sample_s == 0;
@@ -96,21 +109,25 @@ static Capacity node_capacity(GHashTable *line, GHashTable *defaults)
     return (Capacity){MAX(cpus, threads), mebibytes > 1 ? mebibytes << 20 : 0};
 }
 
-static bool add_nodes(SlurmConf *slurm, GHashTable *line, GHashTable *defaults, GError **error)
+static bool add_nodes(SlurmConf *slurm, GHashTable *line, GHashTable *defaults, size_t *named,
+                      GError **error)
 {
     g_autoptr(GPtrArray) names = hostlist_expand(g_hash_table_lookup(line, "nodename"), error);
     if (!names)
         return false;
-    if (g_hash_table_size(slurm->capacities) + names->len > HOSTLIST_MAX_HOSTS)
-        return fail(error, "it names more than %d nodes", HOSTLIST_MAX_HOSTS);
     const char *host_list = g_hash_table_lookup(line, "nodehostname");
-    g_autoptr(GPtrArray) hosts = host_list ? hostlist_expand(host_list, NULL) : NULL;
+    g_autoptr(GPtrArray) hosts = hostlist_expand(host_list ? host_list : "", error);
+    if (!hosts)
+        return false;
+    *named += MAX(names->len, hosts->len);
+    if (*named > HOSTLIST_MAX_HOSTS)
+        return fail(error, "it names more than %d nodes", HOSTLIST_MAX_HOSTS);
     Capacity capacity = node_capacity(line, defaults);
     for (guint i = 0; i < names->len; i++) {
         Capacity *copy = g_new(Capacity, 1);
         *copy = capacity;
         g_hash_table_insert(slurm->capacities, g_strdup(names->pdata[i]), copy);
-        if (hosts && hosts->len == names->len)
+        if (hosts->len == names->len)
             g_hash_table_insert(slurm->aliases, g_strdup(hosts->pdata[i]),
                                 g_strdup(names->pdata[i]));
     }
@@ -125,11 +142,12 @@ static void copy_pair(void *key, void *value, void *table)
 static bool read_nodes(const Conf *conf, SlurmConf *slurm, GError **error)
 {
     g_autoptr(GHashTable) defaults = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t named = 0;
     for (guint i = 0; i < conf->nodes->len; i++) {
         GHashTable *line = conf->nodes->pdata[i];
         if (g_ascii_strcasecmp(g_hash_table_lookup(line, "nodename"), "DEFAULT") == 0)
             g_hash_table_foreach(line, copy_pair, defaults);
-        else if (!add_nodes(slurm, line, defaults, error))
+        else if (!add_nodes(slurm, line, defaults, &named, error))
             return false;
     }
     return true;

@@ -21,7 +21,8 @@ static bool append_unescaped(GString *out, Slice line)
 {
     for (size_t i = 0; i < line.len && line.at[i] != '#'; i++) {
         if (line.at[i] == '\\') {
-            Slice rest = slice_trim((Slice){line.at + i + 1, line.len - i - 1});
+            Slice rest = {line.at + i + 1, line.len - i - 1};
+            slice_take_spaces(&rest);
             if (!rest.len || (line.at[i + 1] != '#' && rest.at[0] == '#'))
                 return true;
             i++;
@@ -50,9 +51,10 @@ static bool read_pairs(Conf *conf, Slice line, GError **error)
         Slice value =
             slice_take(&line, "\"") ? slice_take_until(&line, '"') : take_token(&line, " \t");
         slice_take_spaces(&line);
-        if (first && slice_is_nocase(key, "NodeName")) {
+        bool of_node = slice_is_nocase(key, "NodeName");
+        if (first && (of_node || slice_is_nocase(key, "PartitionName"))) {
             table = table_new();
-            g_ptr_array_add(conf->nodes, table);
+            g_ptr_array_add(of_node ? conf->nodes : conf->partitions, table);
         }
         g_hash_table_insert(table, g_ascii_strdown(key.at, (gssize)key.len), slice_dup(value));
     }
@@ -118,6 +120,7 @@ Conf *conf_read(const char *path, GError **error)
 {
     g_autoptr(Conf) conf = g_new(Conf, 1);
     *conf = (Conf){g_strdup(path), table_new(),
+                   g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref),
                    g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref)};
     return read_file(&(Reading){.conf = conf}, path, 0, error) ? g_steal_pointer(&conf) : NULL;
 }
@@ -140,6 +143,7 @@ char *conf_get_item(const Conf *conf, const char *key, const char *item)
 char *conf_find(const char *name)
 {
     const char *chosen = g_getenv("SLURM_CONF");
+    chosen = chosen && *chosen ? chosen : NULL;
     if (chosen && strcmp(name, "slurm.conf") == 0)
         return g_strdup(chosen);
     g_autofree char *beside = chosen ? g_path_get_dirname(chosen) : NULL;
@@ -159,5 +163,6 @@ void conf_free(Conf *conf)
     g_free(conf->path);
     g_hash_table_unref(conf->values);
     g_ptr_array_unref(conf->nodes);
+    g_ptr_array_unref(conf->partitions);
     g_free(conf);
 }

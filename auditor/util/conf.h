@@ -11,8 +11,9 @@ enum {
 
 typedef struct {
     char *path;
-    GHashTable *values; /* lower-case key -> its last value */
-    GPtrArray *nodes;   /* for each NodeName= line, a table like values */
+    GHashTable *values;    /* lower-case key -> its last value */
+    GPtrArray *nodes;      /* for each NodeName= line, a table like values */
+    GPtrArray *partitions; /* the same for PartitionName= */
 } Conf;
 
 /* Reads path and what it includes. No error quotes the file, which may hold a password. */

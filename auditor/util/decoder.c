@@ -62,6 +62,11 @@ static ssize_t decode_gzip(Decoder *decoder, char *out, size_t size, GError **er
         if (state->block_state == ISAL_BLOCK_FINISH) {
             if (added == 0)
                 return 0;
+            /* Tapes and some copies pad a file with zeros, which gzip passes over too. */
+            if (decoder->pending.at[0] == '\0') {
+                slice_skip(&decoder->pending, 1);
+                continue;
+            }
             isal_inflate_init(state); /* one file can hold several members */
             state->crc_flag = ISAL_GZIP;
         }
@@ -95,6 +100,7 @@ static la_ssize_t feed_archive(struct archive *archive, void *context, const voi
     return (la_ssize_t)given.len;
 }
 
+/* Data whose header no filter knows would be passed on as it is. */
 static bool open_archive(Decoder *decoder)
 {
     struct archive *archive = decoder->archive = archive_read_new();
@@ -105,6 +111,7 @@ static bool open_archive(Decoder *decoder)
     archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
     return archive_read_open(archive, decoder, NULL, feed_archive, NULL) == ARCHIVE_OK &&
+           archive_filter_code(archive, 0) != ARCHIVE_FILTER_NONE &&
            archive_read_next_header(archive, &entry) >= ARCHIVE_OK;
 }
 
@@ -129,7 +136,10 @@ static ssize_t decode_utf16(Decoder *decoder, char *out, size_t size, GError **e
         decoder->utf16 = g_iconv_open("UTF-8", "UTF-16");
     gsize room = size;
     while (room == size) {
-        if (decoder->pending.len < DECODER_MAGIC_SIZE && refill(decoder, error) < 0)
+        ssize_t added = 1;
+        while (added > 0 && decoder->pending.len < DECODER_MAGIC_SIZE)
+            added = refill(decoder, error);
+        if (added < 0)
             return -1;
         size_t before = decoder->pending.len;
         if (before == 0)

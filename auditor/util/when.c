@@ -95,7 +95,10 @@ static bool take_date(Slice *text, GDateTime *today, int64_t *midnight)
         const char *mark = slice_starts(rest, ".") ? "." : "/";
         if (!slice_take(&rest, mark) || !slice_take_number(&rest, &day))
             return false;
-        has_year = slice_take(&rest, mark) && slice_take_number(&rest, &year);
+        /* Whoever writes 05.03.2024, which sacct does not take, may well mean the fifth. */
+        has_year = slice_take(&rest, mark);
+        if (has_year && (!slice_take_number(&rest, &year) || year > 99))
+            return false;
     }
     if (!has_year)
         year = (uint64_t)g_date_time_get_year(today) -
@@ -160,6 +163,8 @@ static bool read_calendar(Slice text, int64_t now, int64_t *epoch)
                                    wall_take_offset(&text, &offset));
     int64_t wall = midnight + shift + seconds;
     *epoch = has_offset ? wall - offset : wall_to_epoch(&(WallClock){zone, -1, 0}, wall, 0);
+    /* East of Greenwich, 1970-01-01 began before the epoch. */
+    *epoch = MAX(*epoch, 0);
     return (has_day || has_time) && text.len == 0;
 }
 

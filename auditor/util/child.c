@@ -1,0 +1,121 @@
+#include "util/child.h"
+
+#include "util/error.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    POLL_MS = 5,
+    GRACE_S = 2, /* from SIGTERM to SIGKILL, in which srun can give back its nodes */
+    PIECE_SIZE = 1 << 16
+};
+
+/* The guard leads the process group, and reads a pipe that closes when this process dies. */
+#define GUARD "read -r _; rm -f -- \"$1\"; kill -s TERM 0; sleep \"$2\"; kill -s KILL 0"
+
+typedef struct {
+    GPid guard, pid;
+    int lifeline;
+    struct pollfd output, complaints;
+    bool exited;
+    int status;
+} Family;
+
+static void set_up_guard(void *unused G_GNUC_UNUSED)
+{
+    setpgid(0, 0);
+    (void)signal(SIGTERM, SIG_IGN);
+}
+
+static void set_up_child(void *guard)
+{
+    setpgid(0, *(GPid *)guard);
+    /* In the background, a prompt for a password would stop the program until its time is up. */
+    ioctl(open("/dev/tty", O_RDONLY | O_CLOEXEC), TIOCNOTTY);
+    (void)signal(SIGPIPE, SIG_DFL);
+    (void)signal(SIGXFSZ, SIG_DFL);
+}
+
+static bool family_start(Family *family, const Child *child, GError **error)
+{
+    g_autofree char *grace = g_strdup_printf("%d", GRACE_S);
+    char *leftover = (char *)(child->leftover ? child->leftover : "");
+    GSpawnFlags silent = G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    if (g_spawn_async_with_pipes(NULL, (char *[]){"/bin/sh", "-c", GUARD, "sh", leftover, grace, 0},
+                                 NULL, G_SPAWN_DO_NOT_REAP_CHILD | silent, set_up_guard, NULL,
+                                 &family->guard, &family->lifeline, NULL, NULL, error) &&
+        g_spawn_async_with_pipes(NULL, child->argv, child->environment, G_SPAWN_DO_NOT_REAP_CHILD,
+                                 set_up_child, &family->guard, &family->pid, NULL,
+                                 &family->output.fd, &family->complaints.fd, error))
+        return true;
+    g_prefix_error(error, "could not start: ");
+    return false;
+}
+
+static Slice take_piece(struct pollfd *pipe, short happened, char *buffer)
+{
+    ssize_t count = happened ? read(pipe->fd, buffer, PIECE_SIZE) : 0;
+    if (happened && count <= 0) {
+        close(pipe->fd);
+        pipe->fd = -1;
+    }
+    return (Slice){buffer, (size_t)MAX(count, 0)};
+}
+
+/* Until the program has exited and whatever it left in the background has closed the output. */
+static bool family_follow(Family *family, Child *child, unsigned seconds, GError **error)
+{
+    int64_t deadline = g_get_monotonic_time() + (int64_t)seconds * G_USEC_PER_SEC;
+    g_autofree char *buffer = g_malloc(PIECE_SIZE);
+    while (g_get_monotonic_time() < deadline) {
+        family->exited = family->exited || waitpid(family->pid, &family->status, WNOHANG) != 0;
+        struct pollfd pipes[] = {family->output, family->complaints};
+        poll(pipes, G_N_ELEMENTS(pipes), POLL_MS);
+        Slice piece = take_piece(&family->complaints, pipes[1].revents, buffer);
+        strncat(child->complaint, piece.at,
+                MIN(piece.len, CHILD_COMPLAINT_SIZE - strlen(child->complaint)));
+        piece = take_piece(&family->output, pipes[0].revents, buffer);
+        if (piece.len && !child->sink(child->context, piece, error))
+            return false;
+        if (family->exited && family->output.fd < 0)
+            return true;
+    }
+    return fail(error, "was stopped after %u s (%s)", seconds, child->timeout_option);
+}
+
+static void family_end(Family *family)
+{
+    if (!family->guard)
+        return;
+    kill(-family->guard, SIGKILL);
+    waitpid(family->guard, NULL, 0);
+    /* It may have left the group. */
+    if (family->pid && !family->exited && kill(family->pid, SIGKILL) == 0)
+        waitpid(family->pid, NULL, 0);
+    close(family->lifeline);
+    close(family->output.fd);
+    close(family->complaints.fd);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Family, family_end)
+
+bool child_run(Child *child, GError **error)
+{
+    /* Where whoever started this process ignores SIGCHLD, no exit status would be kept. */
+    (void)signal(SIGCHLD, SIG_DFL);
+    g_auto(Family) family = {.output = {-1, POLLIN, 0}, .complaints = {-1, POLLIN, 0}};
+    if (!family_start(&family, child, error))
+        return false;
+    if (!family_follow(&family, child, child->timeout_s, error)) {
+        kill(-family.guard, SIGTERM);
+        family_follow(&family, child, GRACE_S, NULL);
+        return false;
+    }
+    if (WIFSIGNALED(family.status))
+        return fail(error, "died of signal %d", WTERMSIG(family.status));
+    return family.status == 0 || fail(error, "failed with status %d", WEXITSTATUS(family.status));
+}
