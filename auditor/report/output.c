@@ -125,17 +125,23 @@ static bool write_reports(Plan *plan, const Audit *audit, bool streams, GError *
     return true;
 }
 
+static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
+
 /* Streams cannot be taken back, so they wait until the files are sure to fit. */
 static bool plan_run(Plan *plan, const Audit *audit, GError **error)
 {
     bool written =
         write_reports(plan, audit, false, error) && write_reports(plan, audit, true, error);
+    /* Once a report is replaced, the others and the state must follow. */
+    for (size_t i = 0; written && i < G_N_ELEMENTS(endings); i++)
+        signal(endings[i], SIG_IGN);
     for (size_t i = 0; written && i < plan->count; i++)
         written = destination_commit(&plan->reports[i].destination, error);
     return written;
 }
 
 static const Plan *volatile running_plan;
+static sighandler_t earlier_handlers[NSIG];
 
 static void discard_and_die(int number)
 {
@@ -144,7 +150,7 @@ static void discard_and_die(int number)
         if (plan->reports[i].destination.temporary)
             unlink(plan->reports[i].destination.temporary);
     }
-    signal(number, SIG_DFL);
+    signal(number, earlier_handlers[number]);
     raise(number);
 }
 
@@ -153,10 +159,12 @@ static void catch_signals(void)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        if (signal(endings[i], discard_and_die) == SIG_IGN)
-            signal(endings[i], SIG_IGN);
+        struct sigaction earlier;
+        sigaction(endings[i], NULL, &earlier);
+        earlier_handlers[endings[i]] = earlier.sa_handler;
+        if (earlier.sa_handler != SIG_IGN)
+            signal(endings[i], discard_and_die);
     }
 }
 

@@ -97,7 +97,7 @@ class Series(NightlyTest):
         process, _, _ = self.start_stalled(0, folder / "report.csv")
         self.assertEqual(len(list(folder.iterdir())), 1)
         process.terminate()
-        self.assertEqual(finish_audit(process).status, -signal.SIGTERM)
+        self.assert_status(finish_audit(process), 2, "stopped by a signal")
         self.assertEqual(list(folder.iterdir()), [])
 
     def test_a_report_that_is_not_written_is_not_remembered(self):
