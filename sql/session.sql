@@ -1,2 +1,3 @@
 -- Names are UTF-8 bytes in columns of any character set, so they are fetched unconverted.
-SET SESSION character_set_results = binary, {{timeout}}
+-- The connection is idle while logs are fetched and read, which a short wait_timeout would end.
+SET SESSION character_set_results = binary, wait_timeout = 86400, {{timeout}}
