@@ -80,6 +80,9 @@ Schema *schema_detect(Connection *connection, const char *cluster, GError **erro
     g_autoptr(GHashTable) of_jobs = find_columns(connection, schema->jobs, error);
     g_autoptr(GHashTable) of_steps =
         of_jobs ? find_columns(connection, schema->steps, error) : NULL;
+    /* Jobs without a step table are not a cluster that has no tables. */
+    if (of_jobs && !of_steps && error)
+        (*error)->code = 0;
     if (!of_steps || !project(schema->job, job_columns, of_jobs, cluster, error) ||
         !project(schema->step, step_columns, of_steps, cluster, error))
         return NULL;
