@@ -73,7 +73,7 @@ Reader *reader_open_fd(int fd, const char *name, GError **error)
 {
     g_autoptr(Reader) reader = g_new(Reader, 1);
     char *buffer = g_malloc(BUFFER_SIZE);
-    struct stat status;
+    struct stat status = {0};
     bool plain = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
     *reader = (Reader){.name = g_strdup(name),
                        .fd = fd,
@@ -85,6 +85,11 @@ Reader *reader_open_fd(int fd, const char *name, GError **error)
                        .unread = {buffer, 0}};
     if (!fill_to(reader, DECODER_MAGIC_SIZE, error))
         return NULL;
+    /* /dev/zero and its kind never end. */
+    if (!plain && reader->unread.len && S_ISCHR(status.st_mode) && !isatty(fd)) {
+        fail(error, "cannot read %s: it is a device; name a file", name);
+        return NULL;
+    }
     reader->decoder = decoder_open(fd, reader->unread);
     if (reader->decoder) {
         reader_seek(reader, 0);
