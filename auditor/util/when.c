@@ -178,7 +178,7 @@ bool when_parse(const char *text, int64_t now, int64_t *epoch, GError **error)
                     "'%s' is not a date or time; try 2026-03-05, 2026-03-05T14:00, yesterday, "
                     "12h, \"2 days ago\" or @EPOCH",
                     text);
-    if (*epoch < 0 || *epoch >= UINT32_MAX)
+    if (*epoch < 0 || *epoch >= UINT32_MAX || wall_year(*epoch) > 2105)
         return fail(error, "'%s' is out of range; give a time from 1970 to 2105", text);
     return true;
 }
