@@ -42,25 +42,24 @@ static bool take_bracketed_stamp(Slice *text, LogLine *line)
 }
 
 /* `[12.0] `, `[12.0+1] `, `[12.extern stepmgr] `; up to 17.02 `[12] ` is the batch step. */
-static inline void take_step_prefix(Slice *text, LogLine *line)
+void log_line_set_body(LogLine *line, Slice body)
 {
-    Slice rest = *text;
     uint64_t job = 0;
     uint64_t component = 0;
     int32_t step = STEP_BATCH;
-    if (!slice_take(&rest, "[") || !slice_take_number(&rest, &job) || job > UINT32_MAX ||
-        (slice_take(&rest, ".") && !step_id_take(&rest, &step)))
+    line->message = body;
+    if (!slice_take(&body, "[") || !slice_take_number(&body, &job) || job > UINT32_MAX ||
+        (slice_take(&body, ".") && !step_id_take(&body, &step)))
         return;
-    if (slice_take(&rest, "+"))
-        slice_take_number(&rest, &component);
-    slice_take(&rest, " stepmgr");
-    if (!slice_take(&rest, "]"))
+    if (slice_take(&body, "+"))
+        slice_take_number(&body, &component);
+    if (!slice_take(&body, "]") && !slice_take(&body, " stepmgr]"))
         return;
-    slice_take_spaces(&rest);
+    slice_take_spaces(&body);
     line->job = (uint32_t)job;
     line->step = step;
     line->by_stepd = true;
-    *text = rest;
+    line->message = body;
 }
 
 static void set_program(LogLine *line, Slice program)
@@ -132,19 +131,11 @@ bool log_line_parse(Slice text, Writer writer, LogLine *line)
         /* From 25.05 a line that reaches the journal through stderr has both. */
         bool has_header = !slice_starts(text, "[") && take_syslog_header(&text, line);
         if (take_bracketed_stamp(&text, line) || has_header) {
-            take_step_prefix(&text, line);
-            line->message = text;
+            log_line_set_body(line, text);
             return true;
         }
         if (!take_label(&text, line))
             break;
     }
     return false;
-}
-
-void log_line_parse_body(Slice body, Writer writer, Stamp stamp, LogLine *line)
-{
-    *line = (LogLine){.stamp = stamp, .writer = writer, .step = STEP_NONE};
-    take_step_prefix(&body, line);
-    line->message = body;
 }

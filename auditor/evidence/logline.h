@@ -25,7 +25,7 @@ typedef struct {
 
 /* writer is who wrote the line unless it says otherwise. False if it has no stamp. */
 bool log_line_parse(Slice text, Writer writer, LogLine *line);
-/* The same for what follows a file's stamp. */
-void log_line_parse_body(Slice body, Writer writer, Stamp stamp, LogLine *line);
+/* Sets the message, and the step if there is a prefix, from what follows the stamp. */
+void log_line_set_body(LogLine *line, Slice body);
 /* The writer that a log's file name implies. */
 Writer writer_of_path(Slice path);

@@ -19,6 +19,7 @@ typedef struct {
     GString *heading; /* the host or file that `clush -b`, dshbak or tail named last */
     bool after_rule;
     unsigned late_lines;
+    LogLine line;                            /* the last */
     char hour[sizeof "[YYYY-MM-DDTHH:" - 1]; /* of the last line, if it is in the default format */
     int64_t hour_start;
 } Cursor;
@@ -45,7 +46,6 @@ static void read_heading(Cursor *cursor, Slice text)
         g_string_append_len(g_string_truncate(cursor->heading, 0), name.at, (gssize)name.len);
     }
     cursor->after_rule = is_rule;
-    cursor->hour_start = 0;
 }
 
 /* The time of the first dated line from offset on; 0 if there is none, or if lines are labelled,
@@ -100,7 +100,7 @@ static bool skip_ahead(Cursor *cursor)
 }
 
 /* Most lines are in the default LogTimeFormat and in the same hour as the one before, and then only
- * `MM:SS.mmm] ` is left to read. */
+ * `MM:SS.mmm] ` and the body are left to read into that line's LogLine. */
 static bool parse_same_hour(const Cursor *cursor, Slice text, LogLine *line, int64_t *time)
 {
     const size_t length = sizeof cursor->hour + strlen("MM:SS.mmm] ");
@@ -113,13 +113,16 @@ static bool parse_same_hour(const Cursor *cursor, Slice text, LogLine *line, int
     if (minute > 59 || second > 59 || memcmp(at + strlen("MM:SS.mmm"), "] ", 2) != 0)
         return false;
     *time = cursor->hour_start + minute * MINUTE + second;
-    log_line_parse_body((Slice){text.at + length, text.len - length}, cursor->scan->writer,
-                        (Stamp){.kind = STAMP_WALL}, line);
+    line->job = 0;
+    line->step = STEP_NONE;
+    line->by_stepd = false;
+    log_line_set_body(line, (Slice){text.at + length, text.len - length});
     return true;
 }
 
 static bool parse_with_time(Cursor *cursor, Slice *text, LogLine *line, int64_t *time)
 {
+    cursor->hour_start = 0;
     if (!parse(cursor, text, line))
         return false;
     *time = calendar_time(&cursor->calendar, &line->stamp);
@@ -137,15 +140,14 @@ static bool parse_with_time(Cursor *cursor, Slice *text, LogLine *line, int64_t 
 
 static inline bool deliver(Cursor *cursor, Slice text)
 {
-    LogLine line;
+    LogLine *line = &cursor->line;
     int64_t time = 0;
-    if (!parse_same_hour(cursor, text, &line, &time) &&
-        !parse_with_time(cursor, &text, &line, &time))
+    if (!parse_same_hour(cursor, text, line, &time) && !parse_with_time(cursor, &text, line, &time))
         return false;
-    if (cursor->heading->len && !line.label.len)
-        line.label = (Slice){cursor->heading->str, cursor->heading->len};
-    cursor->late_lines = time > cursor->scan->to && !line.label.len ? cursor->late_lines + 1 : 0;
-    cursor->scan->sink(cursor->scan, &line, time, text);
+    if (cursor->heading->len && !line->label.len)
+        line->label = (Slice){cursor->heading->str, cursor->heading->len};
+    cursor->late_lines = time > cursor->scan->to && !line->label.len ? cursor->late_lines + 1 : 0;
+    cursor->scan->sink(cursor->scan, line, time, text);
     return true;
 }
 

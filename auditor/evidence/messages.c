@@ -112,12 +112,14 @@ static const struct {
 
 /* Chains of the rows that begin with the same four characters. A link is a row's number plus 1. */
 enum {
+    CHAIN_BYTES = 4,
     HASH_BITS = 12
 };
 static uint8_t first_row[1 << HASH_BITS];
 static struct {
     uint8_t next,
         head; /* the second is the length of the plain text that the pattern starts with */
+    char fifth;
 } links[G_N_ELEMENTS(messages)];
 G_STATIC_ASSERT(G_N_ELEMENTS(messages) < UINT8_MAX);
 
@@ -134,6 +136,7 @@ __attribute__((constructor)) static void index_messages(void)
         uint8_t *first = chain_of(messages[row].pattern);
         links[row].next = *first;
         links[row].head = (uint8_t)strcspn(messages[row].pattern, "%~$");
+        links[row].fifth = messages[row].pattern[CHAIN_BYTES];
         *first = (uint8_t)(row + 1);
     }
 }
@@ -143,8 +146,10 @@ static bool match_here(Slice text, Writer writer, Message *message)
     for (unsigned link = *chain_of(text.at); link; link = links[link - 1].next) {
         const char *pattern = messages[link - 1].pattern;
         size_t head = links[link - 1].head;
-        if (text.len >= head && text.at[head - 1] == pattern[head - 1] &&
-            (messages[link - 1].writers & writer) && memcmp(text.at, pattern, head) == 0 &&
+        if (head > CHAIN_BYTES && text.at[CHAIN_BYTES] != links[link - 1].fifth)
+            continue;
+        if ((messages[link - 1].writers & writer) && text.len >= head &&
+            memcmp(text.at, pattern, head) == 0 &&
             pattern_match(pattern + head, (Slice){text.at + head, text.len - head}, message)) {
             message->kind = messages[link - 1].kind;
             return true;
@@ -170,7 +175,7 @@ bool message_recognise(const LogLine *line, Message *message)
     Slice text = line->message;
     bool fatal = false;
     bool found = false;
-    while (text.len > 4 && !(found = match_here(text, line->writer, message))) {
+    while (text.len > CHAIN_BYTES && !(found = match_here(text, line->writer, message))) {
         fatal |= slice_starts(text, "fatal: ");
         if (!take_lead_word(&text))
             break;

@@ -25,6 +25,7 @@ static void add_visits(Evidence *evidence, const JobFacts *job, uint32_t index, 
     const NodeSet *set = ledger_nodes(evidence->ledger, step);
     for (uint32_t i = 0; i < set->count; i++) {
         NodeLog *node = &evidence->nodes[set->nodes[i]];
+        g_assert(node->visits);
         /* No line announces an extern step. */
         node->visits[node->visit_count++] =
             (Visit){index, step->id == STEP_EXTERN ? TIME_UNDATED : 0, 0};

@@ -4,59 +4,12 @@
 
 #include <signal.h>
 
-static const struct {
-    int32_t id;
-    const char *label;
-} named_steps[] = {
-    {STEP_BATCH, "batch"}, {STEP_INTERACTIVE, "interactive"}, {STEP_EXTERN, "extern"}};
-
 static const char *const state_names[] = {
     "PENDING",  "RUNNING",   "SUSPENDED", "COMPLETED", "CANCELLED", "FAILED",
     "TIMEOUT",  "NODE_FAIL", "PREEMPTED", "BOOT_FAIL", "DEADLINE",  "OUT_OF_MEMORY",
     "REQUEUED", "RESIZING",  "REVOKED",   "",
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(state_names) == STATE_UNKNOWN + 1);
-
-const char *step_label(int32_t id, char text[STEP_LABEL_SIZE])
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(named_steps); i++) {
-        if (named_steps[i].id == id)
-            return named_steps[i].label;
-    }
-    if (id != STEP_NONE)
-        g_snprintf(text, STEP_LABEL_SIZE, "%d", id);
-    return text;
-}
-
-int32_t step_id_of_row(int32_t stored)
-{
-    /* Up to 20.02. Later releases use neither number. */
-    return stored == -2 ? STEP_BATCH : stored == -1 ? STEP_EXTERN : stored;
-}
-
-bool step_id_take(Slice *text, int32_t *id)
-{
-    uint64_t number = 0;
-    if (slice_take_number(text, &number)) {
-        *id = step_id_of_row((int32_t)(uint32_t)number);
-        return number <= UINT32_MAX;
-    }
-#pragma GCC unroll 3
-    for (size_t i = 0; i < G_N_ELEMENTS(named_steps); i++) {
-        if (slice_take(text, named_steps[i].label)) {
-            *id = named_steps[i].id;
-            return true;
-        }
-    }
-    return false;
-}
-
-int step_id_compare(int32_t a, int32_t b)
-{
-    a = a == STEP_BATCH ? STEP_INTERACTIVE - 1 : a;
-    b = b == STEP_BATCH ? STEP_INTERACTIVE - 1 : b;
-    return (a > b) - (a < b);
-}
 
 int64_t step_elapsed(const Step *step)
 {

@@ -1,14 +1,6 @@
 /* A job and its steps as a source delivers them, whatever the schema or listing. */
 #pragma once
-#include "util/slice.h"
-
-/* Slurm's numbers from 20.11; sources translate the older ones. */
-enum {
-    STEP_EXTERN = -4,
-    STEP_BATCH = -5,
-    STEP_INTERACTIVE = -6,
-    STEP_NONE = INT32_MIN
-};
+#include "model/stepid.h"
 
 typedef enum {
     STATE_PENDING,
@@ -102,17 +94,6 @@ typedef struct {
     size_t step_count;
 } Job;
 
-enum {
-    STEP_LABEL_SIZE = 16
-};
-/* `0`, `batch`, `extern`, `interactive`, or "" for STEP_NONE. Lives as long as the block. */
-#define STEP_LABEL(id) step_label((id), (char[STEP_LABEL_SIZE]){0})
-const char *step_label(int32_t id, char text[STEP_LABEL_SIZE]);
-/* A label, or a number as any release's logs spell it. */
-bool step_id_take(Slice *text, int32_t *id);
-int32_t step_id_of_row(int32_t stored);
-/* batch, interactive, extern, then by number, as sacct lists them. */
-int step_id_compare(int32_t a, int32_t b);
 /* Seconds from start to end that were not spent suspended; 0 while open. */
 int64_t step_elapsed(const Step *step);
 /* It was still open when its job ended. False while the job is open. */

@@ -203,7 +203,7 @@ const DbColumn step_columns[] = {
     {"user_sec", LEVEL_SURVEY, read_cpu_seconds, STEP(cpu_us), NULL},
     {"sys_sec", LEVEL_SURVEY, read_cpu_seconds, STEP(cpu_us), NULL},
     {"user_usec", LEVEL_SURVEY, read_cpu_microseconds, STEP(cpu_us), NULL},
-    {"sys_usec", LEVEL_SURVEY, read_cpu_microseconds, STEP(cpu_us), NULL},
+    {"sys_usec", LEVEL_FULL, read_cpu_microseconds, STEP(cpu_us), NULL},
     {"consumed_energy", LEVEL_SURVEY, read_energy, STEP(energy), NULL},
     /* To 17.11. */
     {"?max_rss", LEVEL_SURVEY, read_kibibytes, STEP(max_rss), NULL},

@@ -89,13 +89,13 @@ static void take_step(void *context, const Cell *cells)
     Job *job = &jobs[batch->current];
     if (batch->current == batch->jobs->len || job->key != cells[0].number)
         return;
-    Step step;
+    g_array_set_size(batch->steps, batch->steps->len + 1);
+    Step *step = &g_array_index(batch->steps, Step, batch->steps->len - 1);
     schema_read_step(&batch->fetch->schema->step[batch->fetch->level], cells, batch->step_strings,
-                     &step);
+                     step);
     /* Releases that store the batch step only at its end leave out its suspensions. */
-    if (step.id == STEP_BATCH && !step.suspended_s)
-        step.suspended_s = job->suspended_s;
-    g_array_append_val(batch->steps, step);
+    if (step->id == STEP_BATCH && !step->suspended_s)
+        step->suspended_s = job->suspended_s;
     job->step_count++;
 }
 

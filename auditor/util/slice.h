@@ -73,7 +73,7 @@ static inline bool slice_take_past(Slice *text, const char *part)
 }
 
 /* Decimal digits. A number past 64 bits is taken as UINT64_MAX. */
-static inline bool slice_take_number(Slice *text, uint64_t *number)
+__attribute__((always_inline)) static inline bool slice_take_number(Slice *text, uint64_t *number)
 {
     enum {
         SAFE_DIGITS = 19
