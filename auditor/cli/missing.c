@@ -11,8 +11,9 @@ enum {
     SAME_JOB_S = 30 * DAY, /* rows of one id that are further apart are other jobs */
     OLDEST_STEPS = 200,
 };
-#define FIRST_UNALLOCATED_JOB 0xffff0000U /* `srun --no-allocate` takes these ids and has no row   \
-                                           */
+#define FIRST_UNALLOCATED_JOB                                                                      \
+    0xffff0000U /* `srun --no-allocate` takes these ids and has no row                             \
+                 */
 
 typedef struct {
     uint32_t job_id; /* first, to search by */
@@ -53,19 +54,16 @@ static int64_t stray_time(const Stray *stray)
     return stray->launch ? stray->launch : stray->done;
 }
 
+static int step_compare(const void *id, const void *step)
+{
+    RETURN_UNLESS_EQUAL(*(const int32_t *)id, ((const Step *)step)->id);
+    return 0;
+}
+
+/* The database gives a job's steps in order of id. */
 static bool has_step(const Job *job, int32_t id)
 {
-    /* Rows come in order of id, after at most three steps that have names. */
-    for (size_t i = id > 0 ? MIN((size_t)id, job->step_count) : 0;
-         i < job->step_count && job->steps[i].id <= id; i++) {
-        if (job->steps[i].id == id)
-            return true;
-    }
-    for (size_t i = 0; i < job->step_count; i++) {
-        if (job->steps[i].id == id)
-            return true;
-    }
-    return false;
+    return job->step_count && bsearch(&id, job->steps, job->step_count, sizeof(Step), step_compare);
 }
 
 void missing_check_job(Missing *missing, const Job *job)

@@ -75,6 +75,8 @@ static int note_compare(const void *left, const void *right)
 {
     const Note *a = *(const Note *const *)left;
     const Note *b = *(const Note *const *)right;
+    if (a->job)
+        RETURN_UNLESS_EQUAL(a->step, b->step);
     RETURN_UNLESS_EQUAL(a->time, b->time);
     RETURN_UNLESS_EQUAL(g_strcmp0(a->node, b->node), 0);
     return strcmp(a->file, b->file);

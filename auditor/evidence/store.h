@@ -47,7 +47,7 @@ struct evidence {
 
     pthread_mutex_t lock;   /* for nodes, audit and all below */
     GArray *jobs_by_id;     /* of id << 32 | index, sorted; made when first needed */
-    GHashTable *job_notes;  /* job id -> its notes */
+    GHashTable *job_notes;  /* job id -> its notes, by step and time */
     GHashTable *node_notes; /* node name, or "" for the cluster -> the notes that name no job */
     GPtrArray *notes;       /* owns them all */
     GPtrArray *strays;

@@ -33,19 +33,35 @@ static bool overlaps(const Note *note, int64_t start, int64_t end)
     return note->time == TIME_UNDATED || (note->last >= start && note->time <= end);
 }
 
+static guint first_note_of(const GPtrArray *notes, int32_t step)
+{
+    guint low = 0;
+    for (guint high = notes ? notes->len : 0; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (((const Note *)notes->pdata[middle])->step < step)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static void add_job_notes(const Evidence *evidence, const Question *question, bool of_step,
                           GPtrArray *found)
 {
     const Job *job = question->job;
+    int32_t step = of_step ? question->step : STEP_NONE;
     const uint32_t ids[] = {job->id_is_parent ? 0 : job->id, job->parent};
     for (size_t which = 0; which < G_N_ELEMENTS(ids); which++) {
         const GPtrArray *notes =
             g_hash_table_lookup(evidence->job_notes, GUINT_TO_POINTER(ids[which]));
-        for (guint i = 0; notes && i < notes->len; i++) {
+        for (guint i = first_note_of(notes, step); notes && i < notes->len; i++) {
             Note *note = notes->pdata[i];
+            if (note->step != step)
+                break;
             bool is_ours = which ? is_from_task_output(note) && is_about_task(note, job)
                                  : !is_from_task_output(note);
-            if (is_ours && note->step == (of_step ? question->step : STEP_NONE) &&
+            if (is_ours &&
                 overlaps(note, question->start - EARLY_NOTE_S, question->end + LATE_NOTE_S))
                 g_ptr_array_add(found, note);
         }
