@@ -37,7 +37,7 @@ typedef struct {
         .times = 1, .past = true, .step = STEP(HOURS(-99), __VA_ARGS__)                            \
     }
 #define HOURS(later) .start = START + (later)*3600, .end = END + (later)*3600
-#define WATTS(total) .energy = (total)*UINT64_C(600)
+#define WATTS(total) .energy = (UINT64_C(600) * (total))
 #define N2 .nodes = "n2"
 
 typedef struct {
@@ -148,7 +148,7 @@ START_TEST(a_zero_is_expected_where_nothing_is_measured)
 }
 END_TEST
 
-#define LASTING(seconds) .end = START + (seconds)
+#define LASTING(seconds) .end = (START + (seconds))
 #define SAMPLED_AT_300(count) OTHERS(count, LASTING(300))
 #define MISSED(count) OTHERS(count, UNSAMPLED, LASTING(100))
 #define BARE(seconds) BLANK, .cpu_us = ABSENT, LASTING(seconds), .exit_code = EXIT_ONE
