@@ -187,5 +187,5 @@ bool log_scan(LogScan *scan, Reader *reader, GError **error)
             deliver_mended(&cursor, previous, text);
     }
     scan->trimmed = true;
-    return true;
+    return reader_verify_rest(reader, error);
 }
