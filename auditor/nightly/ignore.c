@@ -165,11 +165,13 @@ static bool read_rule(IgnoreList *list, Rule *rule, Slice line, GError **error)
 {
     for (; line.len && !slice_take(&line, "#"); slice_take_spaces(&line)) {
         Key key = take_key(&line);
+        /* No value is quoted: the file may be the wrong one, and hold a password. */
         if (key == KEY_COUNT)
             return fail(error,
                         "expected node=, finding=, cause=, user=, account=, partition=, cluster=, "
                         "job=, until= or # before '%.*s'; a rule looks like: " EXAMPLE,
-                        (int)MIN(line.len, 40), line.at);
+                        (int)MIN(slice_take_until(&(Slice){line.at, line.len}, '=').len, 40),
+                        line.at);
         Slice value = take_value(&line, key);
         if (key != KEY_REASON && slice_find(value, "="))
             return fail(error, "%s= runs into the next condition; put only a blank between them",
