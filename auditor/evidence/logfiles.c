@@ -160,13 +160,24 @@ static char *matched_node(const char *pattern, const char *path)
     return slice_dup(name);
 }
 
+static _Thread_local LogFiles *globbing;
+
+/* glob would pass over a folder that it may not read, and its callback gets no context. */
+static int add_forbidden(const char *folder, int cause)
+{
+    if (cause != ENOENT && cause != ENOTDIR)
+        add_inner(globbing, folder, NULL, 1);
+    return 0;
+}
+
 static size_t add_matches(LogFiles *files, const char *pattern, bool only_readable)
 {
     g_autoptr(GRegex) marks = g_regex_new("%[nh]", 0, 0, NULL);
     g_autofree char *wild = g_regex_replace_literal(marks, pattern, -1, 0, "*", 0, NULL);
     g_autofree char *rotated = g_strconcat(wild ? wild : pattern, "{,[.-]*}", NULL);
     glob_t found = {0};
-    glob(rotated, GLOB_BRACE, NULL, &found);
+    globbing = files;
+    glob(rotated, GLOB_BRACE, only_readable ? NULL : add_forbidden, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         g_autofree char *node = matched_node(pattern, found.gl_pathv[i]);
         if (!only_readable || access(found.gl_pathv[i], R_OK) == 0)
@@ -185,7 +196,9 @@ bool log_files_add(LogFiles *files, const char *name, GError **error)
     }
     if (!strpbrk(name, "%*?[") || access(name, F_OK) == 0)
         return add_path(files, name, NULL, 0, error);
-    return add_matches(files, name, false) || fail(error, "no file matches %s", name);
+    guint failures = files->failures->len;
+    return add_matches(files, name, false) || files->failures->len > failures ||
+           fail(error, "no file matches %s", name);
 }
 
 void log_files_add_readable(LogFiles *files, const char *pattern)

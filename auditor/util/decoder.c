@@ -122,6 +122,9 @@ static ssize_t decode_archive(Decoder *decoder, char *out, size_t size, GError *
         count = archive_format(decoder->archive) == ARCHIVE_FORMAT_EMPTY
                     ? 0
                     : archive_read_data(decoder->archive, out, size);
+    /* libarchive takes a further stream whose header is cut or damaged for the end. */
+    if (count == 0 && (uint64_t)archive_filter_bytes(decoder->archive, -1) < decoder->bytes_in)
+        return damaged(error, "its compressed data is damaged or cut short");
     if (count >= 0)
         return count;
     const char *reason = archive_error_string(decoder->archive);
