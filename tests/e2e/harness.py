@@ -17,6 +17,7 @@ from __future__ import annotations
 
 import atexit
 import csv
+import ctypes
 import gzip
 import io
 import itertools
@@ -87,6 +88,13 @@ def environment(tz: str = "UTC", **variables: str | None) -> dict[str, str]:
         **variables,
     }
     return {name: value for name, value in merged.items() if value is not None}
+
+
+def unprivileged() -> None:
+    """As preexec_fn, makes the rights of files hold for root too. Others have nothing to drop."""
+    drop_from_bounding_set, file_capabilities = 24, (1, 2)
+    for capability in file_capabilities:
+        ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0)
 
 
 def parse_csv(text: str, delimiter: str = ",") -> list[dict[str, str]]:

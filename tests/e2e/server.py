@@ -114,6 +114,13 @@ class Server:
     def stall(self) -> None:
         os.kill(self.pid, signal.SIGSTOP)
 
+    def is_still(self) -> bool:
+        """Whether stall() or kill() has taken effect."""
+        try:
+            return Path(f"/proc/{self.pid}/stat").read_text().rpartition(") ")[2][0] in "TZ"
+        except OSError:
+            return True
+
     def resume(self) -> None:
         os.kill(self.pid, signal.SIGCONT)
 

@@ -1,13 +1,8 @@
 /* A made-up audit for the tests of reports and nightly runs. */
 #pragma once
 #include "model/audit.h"
-#include "suite.h"
+#include "scratch.h"
 #include "util/wallclock.h"
-
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #define NOON ((int64_t)1699963200) /* Tuesday 2023-11-14 12:00:00 UTC */
 
@@ -48,25 +43,6 @@ static inline void sample_incident(Audit *audit, Cause cause, int64_t first, int
     Incident incident = {SEVERITY_WARNING, cause, FINDING_COUNT, "lab",     "n1",
                          "trouble",        first, last,          .steps = 0};
     g_array_append_val(audit->incidents, incident);
-}
-
-/* A fixture that runs each test in an empty folder. */
-static inline void scratch_enter(void)
-{
-    g_autofree char *folder = g_dir_make_tmp("audit-test-XXXXXX", NULL);
-    ck_assert_int_eq(chdir(folder), 0);
-}
-
-static inline int scratch_remove(const char *path, const struct stat *status G_GNUC_UNUSED,
-                                 int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
-{
-    return remove(path);
-}
-
-static inline void scratch_leave(void)
-{
-    g_autofree char *folder = g_get_current_dir();
-    ck_assert_int_eq(nftw(folder, scratch_remove, 4, FTW_DEPTH | FTW_PHYS), 0);
 }
 
 static inline void file_put(const char *path, const char *text)
