@@ -37,7 +37,8 @@ static void consider(void *context, const Job *job)
     Search *search = context;
     const Job *subject = search->job;
     int likeness =
-        1 + 16 * (job->state == STATE_COMPLETED) + 8 * is_same(job->name, subject->name) + 4 * (job->node_count == subject->node_count) +
+        1 + 16 * (job->state == STATE_COMPLETED) + 8 * is_same(job->name, subject->name) +
+        4 * (job->node_count == subject->node_count) +
         2 * (job->step_count == search->audit->rows->len) + is_same(job->user, subject->user);
     if (likeness <= search->likeness ||
         !bsearch(&job->key, search->candidates->data, search->candidates->len, sizeof(uint64_t),

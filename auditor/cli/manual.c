@@ -24,7 +24,9 @@ static void add_plain(GString *out, const char *term, const char *meaning)
         g_string_append_printf(out, "\n%s:\n", term);
         return;
     }
-    g_string_append_printf(out, "  %-*s ", TERM_WIDTH, term);
+    bool fits = strlen(term) <= TERM_WIDTH;
+    g_string_append_printf(out, "  %s%s%*s", term, fits ? "" : "\n",
+                           TERM_WIDTH + (fits ? 1 - (int)strlen(term) : 3), "");
     text_append_wrapped(out, meaning, TERM_WIDTH + 3, HELP_WIDTH);
 }
 

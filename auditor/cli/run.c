@@ -4,6 +4,10 @@
 #include "source/listing.h"
 #include "util/text.h"
 
+enum {
+    CLOCK_ERROR_S = 600
+};
+
 Profile *run_profile(Run *run, uint32_t cluster)
 {
     const GPtrArray *names = run->source->clusters;
@@ -25,7 +29,9 @@ JobRole run_role(const Run *run, const Job *job)
     if ((!in_window && !job->undated) ||
         !selection_has_job(&run->plan->selection, run->source->clusters->pdata[job->cluster], job))
         return JOB_CONTEXT;
-    return job->end > window->settled ? JOB_DEFERRED : JOB_AUDITED;
+    /* An end well ahead of this clock, as in a listing from another zone, is not a fresh one. */
+    bool is_fresh = job->end > window->settled && job->end <= run->plan->now + CLOCK_ERROR_S;
+    return is_fresh ? JOB_DEFERRED : JOB_AUDITED;
 }
 
 static void count_steps(Run *run)

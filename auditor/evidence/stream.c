@@ -23,6 +23,7 @@ Stream *stream_new(Slice name, uint32_t node)
                        .events = g_array_new(FALSE, FALSE, sizeof(Event)),
                        .notes = g_ptr_array_new_with_free_func(g_free),
                        .timeline = g_array_new(FALSE, FALSE, sizeof(TimelineLine)),
+                       .timed_out_jobs = g_hash_table_new(NULL, NULL),
                        .step_of_pid = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_array_set_clear_func(stream->timeline, timeline_line_clear);
     return stream;
@@ -119,6 +120,15 @@ static void add_to_timeline(Stream *stream, const GArray *ids, const LogLine *li
     g_array_append_val(stream->timeline, entry);
 }
 
+/* Debug logs list the ranks of every step, which matter only after a wait that timed out. */
+static bool is_routine_range(Stream *stream, const Message *message)
+{
+    void *job = GUINT_TO_POINTER(message->job);
+    if (message->kind == NOTE_RANK_TIMEOUT)
+        g_hash_table_add(stream->timed_out_jobs, job);
+    return message->kind == NOTE_RANK_RANGE && !g_hash_table_contains(stream->timed_out_jobs, job);
+}
+
 static void add_message(Stream *stream, JobOutput output, const LogLine *line, Message *message,
                         int64_t time, Slice text)
 {
@@ -156,6 +166,7 @@ void stream_add_line(Stream *stream, const LogRequest *request, const LogScan *s
     /* At debug3 slurmd states its uptime whenever it registers, which is news only after a boot. */
     if (known && message.kind == NOTE_BOOTED)
         known = message.numbers[0] < RECENT_BOOT_S;
+    known = known && !is_routine_range(stream, &message);
     if (known && included)
         add_message(stream, output, line, &message, time, text);
     if (request->wants_timeline && included)
@@ -170,5 +181,6 @@ void stream_free(Stream *stream)
     g_ptr_array_unref(stream->notes);
     g_array_unref(stream->timeline);
     g_hash_table_unref(stream->step_of_pid);
+    g_hash_table_unref(stream->timed_out_jobs);
     g_free(stream);
 }

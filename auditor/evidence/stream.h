@@ -19,6 +19,7 @@ typedef struct {
     GPtrArray *notes;
     Note *last_note[NOTE_KIND_COUNT];
     GArray *timeline;
+    GHashTable *timed_out_jobs;
     GHashTable *step_of_pid; /* up to 22.05, slurmstepd's lines in syslog name no step */
     int64_t first, last;     /* of the lines by slurmd and slurmstepd */
     bool zoned;              /* its stamps state their zone */

@@ -303,7 +303,7 @@ START_TEST(the_summary_counts_what_it_leaves_out_and_what_it_cost)
     assert_holds(summary, "1,200 short_step");
     assert_holds(summary, "3 reported before, 2 ignored, 1 job deferred");
     assert_holds(summary, "9.0 of 2,000 CPU-hours (3.0 node-hours); an estimated 2.0 kWh");
-    assert_holds(summary, "memory 99.9%, energy 0%");
+    assert_holds(summary, "memory 99.9%, energy none seen");
 }
 END_TEST
 
