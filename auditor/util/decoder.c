@@ -20,6 +20,7 @@ struct decoder {
     int fd;
     uint64_t bytes_in, bytes_out;
     struct inflate_state *gzip;
+    struct isal_gzip_header gzip_header;
     struct archive *archive;
     GIConv utf16;
     Slice pending; /* input not yet decoded */
@@ -68,13 +69,16 @@ static ssize_t decode_gzip(Decoder *decoder, char *out, size_t size, GError **er
                 continue;
             }
             isal_inflate_init(state); /* one file can hold several members */
-            state->crc_flag = ISAL_GZIP;
+            state->crc_flag = ISAL_GZIP_NO_HDR_VER;
+            decoder->gzip_header = (struct isal_gzip_header){0};
         }
         state->next_in = (uint8_t *)decoder->pending.at;
         state->avail_in = (uint32_t)decoder->pending.len;
         state->next_out = (uint8_t *)out;
         state->avail_out = (uint32_t)size;
-        int status = isal_inflate(state);
+        /* isal_inflate can skip a header too, but loses its place in one that spans two reads. */
+        int status = state->wrapper_flag ? isal_inflate(state)
+                                         : isal_read_gzip_header(state, &decoder->gzip_header);
         if (status < 0)
             return damaged(error, status == ISAL_INCORRECT_CHECKSUM ? "it fails its gzip checksum"
                                                                     : "its gzip data is damaged");
