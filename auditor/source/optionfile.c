@@ -29,7 +29,7 @@ static Slice without_comment(Slice line)
     for (bool escaped = false; len < line.len && (quote || line.at[len] != '#'); len++) {
         char c = line.at[len];
         if (is_quote(c) && !escaped && (!quote || quote == c))
-            quote ^= c;
+            quote = (char)(quote ? '\0' : c);
         escaped = quote && c == '\\' && !escaped;
     }
     return (Slice){line.at, len};
