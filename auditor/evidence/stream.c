@@ -155,7 +155,9 @@ void stream_add_line(Stream *stream, const LogRequest *request, const LogScan *s
         stream->zoned = line->stamp.kind == STAMP_EPOCH;
         stream->shows_stepd |= line->by_stepd || !line->via_syslog;
     }
-    bool included = log_scan_includes(scan, time);
+    /* The release is worth knowing from any earlier line that happens to be read. */
+    bool included = log_scan_includes(scan, time) ||
+                    (time < scan->from && slice_starts(line->message, "slurmd version "));
     Message message;
     bool known = (included || line->label.len) && message_recognise(line, &message);
     if (known && message.kind >= NOTE_EXTRACT_BEGINS) {

@@ -232,7 +232,7 @@ static const struct {
     {OOM_KILL, BIT(UNRECORDED_OOM) | BIT(ZERO_RSS), by_oom},
     {LAUNCH_FAILURE, UNREPORTED, by_failed_launch},
     {SLURMD_FATAL, UNREPORTED, by_slurmd_fatal},
-    {NODE_FAILURE, UNREPORTED, by_node_failure},
+    {NODE_FAILURE, UNREPORTED | BIT(LOW_ENERGY), by_node_failure},
     {CLOCK_SKEW, UNREPORTED | BIT(BAD_TIMES), by_clock},
     {STEPD_DIED, UNREPORTED, by_silence},
     {STEPD_DIED, UNREPORTED, by_last_launch},
