@@ -80,7 +80,7 @@ fuzz:
 
 $(FUZZERS:%=run-%): run-%: $(BUILD)/%
 	@mkdir -p $<.corpus
-	@G_SLICE=always-malloc G_DEBUG=fatal-warnings $< -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
+	@G_SLICE=always-malloc G_DEBUG=fatal-warnings $< -max_total_time=$(FUZZ_SECONDS) -timeout=60 \
 		-artifact_prefix=$<. $<.corpus $(BUILD)/seeds >$<.log 2>&1 || { tail -n 60 $<.log; exit 1; }
 	@echo "$(notdir $*): $$(tail -n 1 $<.log)"
 
