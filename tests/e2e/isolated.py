@@ -1,7 +1,10 @@
 """For tests that start daemons and change mounts: they may do so only under tests/isolate."""
 
 import os
+import re
 import subprocess
+
+from harness import ROOT
 
 
 def require_isolation() -> None:
@@ -21,3 +24,9 @@ def run(*command: object, **options: object) -> str:
 def add_host(address: str, name: str) -> None:
     with open("/etc/hosts", "a") as hosts:
         hosts.write(f"{address} {name}\n")
+
+
+def documented_command(program: str) -> str:
+    """The manual's --log-command for this fan-out."""
+    manual = (ROOT / "docs/logs.md").read_text()
+    return re.search(rf"--log-command '({program} [^']*)'", manual).group(1)

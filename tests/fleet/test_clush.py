@@ -5,12 +5,9 @@ import shutil
 
 from fleet import Fleet
 from harness import AuditTest, Fixture, Result, verdicts
-from isolated import run
+from isolated import documented_command, run
 
-CLUSH = (
-    'clush -u 120 --hostfile "$AUDIT_NODES_FILE"'
-    ' audit extract --since "$AUDIT_SINCE" --until "$AUDIT_UNTIL"'
-)
+CLUSH = documented_command("clush")
 LOST = "node05"
 HANGING = CLUSH.replace("audit", f"""'[ "$(uname -n)" != {LOST} ] || sleep 600;' audit""")
 

@@ -7,9 +7,9 @@ import time
 import cluster
 from cluster import NODES, TASK, submit
 from harness import AuditTest, Result, run_audit, scratch, verdicts, wait_for
+from isolated import documented_command
 
-EXTRACT = 'audit extract --since "$AUDIT_SINCE" --until "$AUDIT_UNTIL"'
-SRUN = f'srun --nodelist "$AUDIT_NODES" --ntasks-per-node 1 --immediate=60 --time 5 {EXTRACT}'
+SRUN = documented_command("srun")
 
 
 def audit(*args: object) -> Result:
