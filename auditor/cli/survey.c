@@ -148,18 +148,20 @@ static bool look_back(Survey *survey, uint32_t cluster, GHashTable *in_question,
 {
     Run *run = survey->run;
     int64_t start = first_end(run);
-    for (int64_t days = 0; days <= LAST_PROBE_DAYS; days = days ? 2 * days : 1) {
+    /* Once the past shows that the cluster has a figure, the doubt moves on to its nodes. */
+    for (bool is_about_nodes = false, is_first = true; !is_about_nodes; is_first = false) {
         g_autoptr(GPtrArray) nodes = g_ptr_array_new();
         bool has_doubts = profile_has_doubts(run_profile(run, cluster), run->ledger, nodes);
-        bool is_about_nodes = nodes->len > 0;
+        is_about_nodes = nodes->len > 0;
         for (guint i = nodes->len; i-- > 0;) {
             if (!g_hash_table_contains(in_question, nodes->pdata[i]))
                 g_ptr_array_remove_index_fast(nodes, i);
         }
-        if (!has_doubts || (is_about_nodes && !nodes->len))
+        if (!has_doubts || (is_about_nodes ? !nodes->len : !is_first))
             break;
         Scope scope = {.kind = SCOPE_BEFORE,
-                       .to = start - days * DAY,
+                       .to = start,
+                       .days_back = LAST_PROBE_DAYS,
                        .cluster = cluster,
                        .count = nodes->len ? MAX(PROBE_JOBS, 3 * run->ledger->node_names->len)
                                            : CONTEXT_JOBS,

@@ -18,7 +18,7 @@ typedef struct {
     GString *storage;
     GString *heading; /* the host or file that `clush -b`, dshbak or tail named last */
     bool after_rule;
-    unsigned late_lines;
+    size_t lines, late_lines;
     LogLine line;                            /* the last */
     char hour[sizeof "[YYYY-MM-DDTHH:" - 1]; /* of the last line, if it is in the default format */
     int64_t hour_start;
@@ -147,6 +147,7 @@ static inline bool deliver(Cursor *cursor, Slice text)
     if (cursor->heading->len && !line->label.len)
         line->label = (Slice){cursor->heading->str, cursor->heading->len};
     cursor->late_lines = time > cursor->scan->to && !line->label.len ? cursor->late_lines + 1 : 0;
+    cursor->lines++;
     cursor->scan->sink(cursor->scan, line, time, text);
     return true;
 }
@@ -187,5 +188,7 @@ bool log_scan(LogScan *scan, Reader *reader, GError **error)
             deliver_mended(&cursor, previous, text);
     }
     scan->trimmed = true;
-    return reader_verify_rest(reader, error);
+    /* A file that begins after the period gave nothing that its checksum would have to vouch for.
+     */
+    return cursor.lines == cursor.late_lines || reader_verify_rest(reader, error);
 }

@@ -10,7 +10,8 @@
 EMBED(sql_clusters, "sql/clusters.sql");
 
 enum {
-    JOBS_PER_BATCH = 1000
+    JOBS_PER_BATCH = 1000,
+    FEW_JOBS = 200
 };
 
 typedef struct {
@@ -101,6 +102,8 @@ static bool scan_cluster(Database *database, const Scope *scope, Fetch fetch, GE
     sort_distinct(keys);
     /* Even batches, so that the connections finish together. */
     size_t batches = (keys->len + JOBS_PER_BATCH - 1) / JOBS_PER_BATCH;
+    if (keys->len > FEW_JOBS)
+        batches = (batches + workers - 1) / workers * workers;
     scan.batch_size = batches ? (keys->len + batches - 1) / batches : 0;
     batches = batches ? (keys->len + scan.batch_size - 1) / scan.batch_size : 0;
     return parallel_run(batches, workers, fetch_batch, &scan, error);

@@ -78,6 +78,11 @@ GPtrArray *key_statements(const Schema *schema, const Scope *scope, unsigned sli
                                          [SCOPE_AFTER] = sql_keys_after,
                                          [SCOPE_OLDEST] = sql_keys_oldest};
     GPtrArray *statements = g_ptr_array_new_with_free_func(g_free);
+    for (int64_t days = 1; days <= scope->days_back; days *= 2) {
+        Scope earlier = *scope;
+        earlier.to -= days * DAY;
+        add_statement(statements, sql_keys_before, schema, &earlier);
+    }
     if (simple[scope->kind])
         add_statement(statements, simple[scope->kind], schema, scope);
     else if (scope->kind == SCOPE_WINDOW)
