@@ -8,7 +8,7 @@
 enum {
     CONTEXT_JOBS = 300, /* on each side of a job that is asked for by id, to learn from */
     FEW_JOBS = 20,      /* past this many, the whole period between them is read instead */
-    PROBE_JOBS = 1500,  /* at each moment of the past that is looked at */
+    PROBE_JOBS = 500,   /* at each moment of the past, or three for each node */
     LAST_PROBE_DAYS = 64,
 };
 

@@ -5,39 +5,64 @@
 #include <jansson.h>
 #include <time.h>
 
-static const char *field(const json_t *entry, const char *name)
+/* An entry is one flat object of some thirty fields, and building it whole would take ten times as
+ * long as the rest of an audit. A quoted name cannot occur inside a string, whose quotes are
+ * escaped, so each value is simply looked for. */
+static Slice find_value(Slice entry, const char *quoted_name)
 {
-    const char *value = json_string_value(json_object_get(entry, name));
-    return value ? value : "-";
+    while (slice_take_past(&entry, quoted_name)) {
+        slice_take_spaces(&entry);
+        if (slice_take(&entry, ":"))
+            return slice_trim(entry);
+    }
+    return (Slice){entry.at, 0};
 }
 
-static void append_message(GString *storage, const json_t *message)
+/* For the fields whose values need no escapes. */
+static Slice find_word(Slice entry, const char *quoted_name)
 {
+    Slice value = find_value(entry, quoted_name);
+    return slice_take(&value, "\"") ? slice_take_until(&value, '"') : slice_of("-");
+}
+
+static void append_word(GString *out, Slice word, const char *after)
+{
+    g_string_append(g_string_append_len(out, word.at, (gssize)word.len), after);
+}
+
+static void append_message(GString *out, Slice entry)
+{
+    Slice value = find_value(entry, "\"MESSAGE\"");
+    Slice rest = value;
+    if (slice_take(&rest, "\"")) {
+        Slice text = slice_take_until(&rest, '"');
+        if (!memchr(text.at, '\\', text.len)) {
+            append_word(out, text, "");
+            return;
+        }
+    }
+    json_auto_t *message = json_loadb(
+        value.at, value.len, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, NULL);
     if (json_is_string(message))
-        g_string_append(storage, json_string_value(message));
+        g_string_append(out, json_string_value(message));
     /* A message that is not UTF-8 comes as an array of bytes. */
     for (size_t i = 0; i < json_array_size(message); i++)
-        g_string_append_c(storage, (char)json_integer_value(json_array_get(message, i)));
+        g_string_append_c(out, (char)json_integer_value(json_array_get(message, i)));
 }
 
 bool journal_to_syslog(Slice text, GString *storage)
 {
-    /* Parsing is slow, and most of a journal is about other programs. */
-    if (!slice_find(text, "slurm") && !slice_find(text, "kernel"))
-        return false;
-    json_auto_t *entry = json_loadb(text.at, text.len, JSON_ALLOW_NUL, NULL);
     uint64_t microseconds = 0;
-    uint64_t pid = 0;
-    if (!slice_to_number(slice_of(field(entry, "__REALTIME_TIMESTAMP")), &microseconds))
-        return false;
-    slice_to_number(slice_of(field(entry, "_PID")), &pid);
     struct tm parts;
     char stamp[TIME_TEXT_SIZE];
-    if (!gmtime_r(&(time_t){(time_t)(microseconds / G_USEC_PER_SEC)}, &parts) ||
-        !strftime(stamp, sizeof stamp, "%FT%TZ", &parts))
+    if (!slice_to_number(find_word(text, "\"__REALTIME_TIMESTAMP\""), &microseconds) ||
+        !gmtime_r(&(time_t){(time_t)(microseconds / G_USEC_PER_SEC)}, &parts) ||
+        !strftime(stamp, sizeof stamp, "%FT%TZ ", &parts))
         return false;
-    g_string_printf(storage, "%s %s %s[%u]: ", stamp, field(entry, "_HOSTNAME"),
-                    field(entry, "SYSLOG_IDENTIFIER"), (unsigned)pid);
-    append_message(storage, json_object_get(entry, "MESSAGE"));
+    g_string_assign(storage, stamp);
+    append_word(storage, find_word(text, "\"_HOSTNAME\""), " ");
+    append_word(storage, find_word(text, "\"SYSLOG_IDENTIFIER\""), "[");
+    append_word(storage, find_word(text, "\"_PID\""), "]: ");
+    append_message(storage, text);
     return true;
 }

@@ -16,6 +16,13 @@ from measure import DAY, measure
 from server import Server
 
 LINE = re.compile(r"\[(.{23})\] (.*)")
+HEADER = (
+    "JobID|JobName|User|Account|Partition|State|ExitCode|Start|End|NNodes|NodeList"
+    "|MaxRSS|MaxDiskRead|ConsumedEnergyRaw\n"
+)
+LITERAL_RULE = (
+    "$1 !~ /[.]/ { end = $9; next } $12 + 0 == 0 || $13 + 0 == 0 || $14 + 0 == 0 || $9 > end"
+)
 CHATTER = "debug3: Called _msg_socket_readable"
 
 
@@ -64,6 +71,34 @@ def interfaces(server: Server, site: Path, end: int) -> None:
     for days in (3, 30):
         window = ["--since", f"@{end - days * DAY}", "--until", f"@{end}"]
         show(f"{days} days", *database, *window, *logs)
+
+
+def listing(server: Server, end: int) -> None:
+    """A million rows as `sacct -P` prints them, beside mawk applying the literal rule."""
+    times = (
+        "FROM_UNIXTIME({0}.time_start, '%Y-%m-%dT%T'), FROM_UNIXTIME({0}.time_end, '%Y-%m-%dT%T')"
+    )
+    usage = "SUBSTRING_INDEX(SUBSTRING_INDEX(s.tres_usage_in_max, ',{}=', -1), ',', 1)".format
+    job = "job_name, id_user, account, `partition`"
+    rows = server.sql(
+        f"""SET time_zone = '+00:00'; SELECT line FROM (
+        SELECT job_db_inx, -9 AS id_step, CONCAT_WS('|', id_job, {job}, 'COMPLETED', '0:0',
+            {times.format("j")}, nodes_alloc, nodelist, '', '', '') AS line
+        FROM big_job_table j WHERE time_end >= {end - 7 * DAY}
+        UNION ALL SELECT job_db_inx, id_step, CONCAT_WS('|', CONCAT(id_job, '.',
+            CASE id_step WHEN -5 THEN 'batch' WHEN -4 THEN 'extern' ELSE id_step END), step_name,
+            '', account, '', 'COMPLETED', '0:0', {times.format("s")}, s.nodes_alloc, s.nodelist,
+            {usage(2)}, {usage(6)}, consumed_energy)
+        FROM big_job_table j JOIN big_step_table s USING (job_db_inx)
+        WHERE j.time_end >= {end - 7 * DAY} AND s.time_end > 0
+        ) listed ORDER BY job_db_inx, id_step""",
+        "acct",
+    )
+    path = scratch() / "sacct.psv"
+    path.write_text(HEADER + "".join(f"{line}\n" for (line,) in rows))
+    show(f"a listing of {len(rows):,} rows", "--sacct", path)
+    peer = median(measure(["mawk", "-F|", LITERAL_RULE, path])[0] for _ in range(3))
+    print(f"{'mawk on that listing':<46}{peer:7.3f} s")
 
 
 def history(server: Server, site: Path, end: int) -> None:
@@ -125,6 +160,7 @@ def writer_latency(server: Server, site: Path, end: int) -> None:
 
 def survey(server: Server, site: Path, end: int) -> None:
     interfaces(server, site, end)
+    listing(server, end)
     history(server, site, end)
     extremes(server)
     writer_latency(server, site, end)

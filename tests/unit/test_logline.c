@@ -143,14 +143,20 @@ START_TEST(colours_and_no_break_spaces_are_dropped)
 }
 END_TEST
 
-START_TEST(a_journal_entry_without_a_time_is_no_line)
+#define ENTRY(fields) "{\"__REALTIME_TIMESTAMP\" : \"1709647629000001\"," fields "}"
+static const char *const entries[][2] = {
+    {"{\"MESSAGE\":\"x\"}", ""},
+    {ENTRY("\"MESSAGE\":null"), "2024-03-05T14:07:09Z - -[-]: "},
+    {ENTRY("\"MESSAGE\":[104,255],\"_PID\":\"7\""), "2024-03-05T14:07:09Z - -[7]: h\xff"},
+    {ENTRY("\"A\":\"_HOSTNAME\",\"MESSAGE\":\"\\\"_HOSTNAME\\\":\\\"n2\",\"_HOSTNAME\":\"n1\""),
+     "2024-03-05T14:07:09Z n1 -[-]: \"_HOSTNAME\":\"n2"},
+};
+
+START_TEST(a_journal_entry_reads_as_syslog)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    ck_assert(!journal_to_syslog(slice_of("{\"MESSAGE\":\"slurm\"}"), text));
-    ck_assert(journal_to_syslog(
-        slice_of("{\"__REALTIME_TIMESTAMP\":\"1709647629000001\",\"MESSAGE\":null,\"slurm\":1}"),
-        text));
-    ck_assert_str_eq(text->str, "2024-03-05T14:07:09Z - -[0]: ");
+    ck_assert(journal_to_syslog(slice_of(entries[_i][0]), text) == (*entries[_i][1] != '\0'));
+    ck_assert_str_eq(text->str, entries[_i][1]);
 }
 END_TEST
 
@@ -175,5 +181,5 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, rotated_copies_share_a_stem, stems);
     tcase_add_test(tests, a_line_torn_at_any_byte_is_mended);
     tcase_add_test(tests, colours_and_no_break_spaces_are_dropped);
-    tcase_add_test(tests, a_journal_entry_without_a_time_is_no_line);
+    ADD_TABLE(tests, a_journal_entry_reads_as_syslog, entries);
 }
