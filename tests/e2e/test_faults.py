@@ -49,7 +49,11 @@ def add_cluster(site: Site, name: str):
 
 def limit_files_to(size: int) -> dict:
     """To a program, this is a disk that fills up."""
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        # A coverage build would cut its own counters short, and say so.
+        "env": {"GCOV_PREFIX": "/dev/null", "GCOV_ERROR_FILE": "/dev/null"},
+    }
 
 
 class NightlyTest(AuditTest):
