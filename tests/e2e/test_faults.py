@@ -20,6 +20,7 @@ from harness import (
     Site,
     finish_audit,
     parse_csv,
+    scratch,
     start_audit,
     unprivileged,
     wait_for,
@@ -52,7 +53,7 @@ def limit_files_to(size: int) -> dict:
     return {
         "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
         # A coverage build would cut its own counters short, and say so.
-        "env": {"GCOV_PREFIX": "/dev/null", "GCOV_ERROR_FILE": "/dev/null"},
+        "env": {"GCOV_PREFIX": str(scratch()), "GCOV_ERROR_FILE": "/dev/null"},
     }
 
 
