@@ -143,33 +143,37 @@ static GHashTable *find_nodes_in_question(const Ledger *ledger)
     return names;
 }
 
+/* Learns from samples of the past: of these nodes, or of the whole cluster if there are none. */
+static bool sample_past(Survey *survey, uint32_t cluster, const GPtrArray *nodes, GError **error)
+{
+    const Run *run = survey->run;
+    Scope scope = {.kind = SCOPE_BEFORE,
+                   .to = first_end(run),
+                   .days_back = LAST_PROBE_DAYS,
+                   .cluster = cluster,
+                   .count = nodes->len ? MAX(PROBE_JOBS, 3 * run->ledger->node_names->len)
+                                       : CONTEXT_JOBS,
+                   .nodes = nodes};
+    return scan(survey, scope, learn_from_job, error);
+}
+
 /* A sensor that is dead for the whole window looks like none at all, until the past shows it. */
 static bool look_back(Survey *survey, uint32_t cluster, GHashTable *in_question, GError **error)
 {
     Run *run = survey->run;
-    int64_t start = first_end(run);
-    /* Once the past shows that the cluster has a figure, the doubt moves on to its nodes. */
-    for (bool is_about_nodes = false, is_first = true; !is_about_nodes; is_first = false) {
-        g_autoptr(GPtrArray) nodes = g_ptr_array_new();
-        bool has_doubts = profile_has_doubts(run_profile(run, cluster), run->ledger, nodes);
-        is_about_nodes = nodes->len > 0;
-        for (guint i = nodes->len; i-- > 0;) {
-            if (!g_hash_table_contains(in_question, nodes->pdata[i]))
-                g_ptr_array_remove_index_fast(nodes, i);
-        }
-        if (!has_doubts || (is_about_nodes ? !nodes->len : !is_first))
-            break;
-        Scope scope = {.kind = SCOPE_BEFORE,
-                       .to = start,
-                       .days_back = LAST_PROBE_DAYS,
-                       .cluster = cluster,
-                       .count = nodes->len ? MAX(PROBE_JOBS, 3 * run->ledger->node_names->len)
-                                           : CONTEXT_JOBS,
-                       .nodes = nodes};
-        if (!scan(survey, scope, learn_from_job, error))
+    const Profile *profile = run_profile(run, cluster);
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+    if (profile_has_doubts(profile, run->ledger, nodes) && !nodes->len) {
+        if (!sample_past(survey, cluster, nodes, error))
             return false;
+        /* Once the past shows that the cluster has a figure, the doubt moves on to its nodes. */
+        profile_has_doubts(profile, run->ledger, nodes);
     }
-    return true;
+    for (guint i = nodes->len; i-- > 0;) {
+        if (!g_hash_table_contains(in_question, nodes->pdata[i]))
+            g_ptr_array_remove_index_fast(nodes, i);
+    }
+    return !nodes->len || sample_past(survey, cluster, nodes, error);
 }
 
 bool survey(Run *run, GError **error)
