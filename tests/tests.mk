@@ -70,7 +70,7 @@ coverage-lines:
 	$(GCOVR) --filter auditor/ --fail-under-line 90 --txt --html-details $(BUILD)/coverage/index.html
 
 coverage-branches:
-	$(GCOVR) --filter auditor/rules/ --filter auditor/verdict/ --branches --fail-under-branch 100
+	$(GCOVR) --filter auditor/rules/ --filter auditor/diagnose/ --branches --fail-under-branch 100
 
 FUZZ_SECONDS ?= 600
 fuzz:

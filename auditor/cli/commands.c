@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
 #include "cli/ticker.h"
-#include "evidence/extract.h"
-#include "nightly/nightly.h"
+#include "logs/read/extract.h"
+#include "state/nightly.h"
 #include "util/error.h"
 #include "util/text.h"
 

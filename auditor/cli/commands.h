@@ -1,6 +1,6 @@
 /* The commands. Each returns its exit status, and sets error with STATUS_FAILED. */
 #pragma once
-#include "cli/run.h"
+#include "engine/run.h"
 
 typedef enum {
     STATUS_CLEAR,

@@ -1,7 +1,7 @@
 /* `audit doctor`: a trial audit, told as what works and what to mend. */
 #include "cli/commands.h"
 #include "cli/ticker.h"
-#include "util/hostlist.h"
+#include "slurm/hostlist.h"
 #include "util/text.h"
 #include "util/wallclock.h"
 
@@ -19,10 +19,10 @@ typedef enum {
 
 typedef struct {
     GString *text;
-    bool ailing;
-} Chart;
+    bool to_mend;
+} Checklist;
 
-G_GNUC_PRINTF(3, 4) static void say(Chart *chart, Mark mark, const char *format, ...)
+G_GNUC_PRINTF(3, 4) static void say(Checklist *list, Mark mark, const char *format, ...)
 {
     static const char *const labels[] = {"ok", "note", "MEND"};
     va_list arguments;
@@ -30,59 +30,59 @@ G_GNUC_PRINTF(3, 4) static void say(Chart *chart, Mark mark, const char *format,
     g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *printable = text_printable(line);
-    g_string_append_printf(chart->text, "%-*s", LABEL_WIDTH, labels[mark]);
-    text_append_wrapped(chart->text, printable, LABEL_WIDTH, WIDTH);
-    chart->ailing |= mark == MEND;
+    g_string_append_printf(list->text, "%-*s", LABEL_WIDTH, labels[mark]);
+    text_append_wrapped(list->text, printable, LABEL_WIDTH, WIDTH);
+    list->to_mend |= mark == MEND;
 }
 
-static void check_configuration(Chart *chart, const Plan *plan)
+static void check_configuration(Checklist *list, const Plan *plan)
 {
     const Site *site = &plan->conf->site;
     if (!plan->conf->path)
-        say(chart, NOTE,
+        say(list, NOTE,
             "no slurm.conf was found, so Slurm's defaults apply; name it with --slurm-conf or "
             "$SLURM_CONF");
-    say(chart, FINE, "settings from %s: a sample every %s; steps may end %s after their job",
+    say(list, FINE, "settings from %s: a sample every %s; steps may end %s after their job",
         plan->conf->path ? plan->conf->path : "the defaults", SPAN_TEXT(site->sample_s),
         SPAN_TEXT(site->late_grace_s));
     if (site->steps_unstored)
-        say(chart, MEND,
+        say(list, MEND,
             "AccountingStorageEnforce stores no steps, so there is nothing to audit; remove "
             "nosteps and nojobs");
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *zone = g_date_time_format(now, "%Z (%:z)");
-    say(chart, FINE, "times are read and printed in %s; set TZ to change that", zone);
+    say(list, FINE, "times are read and printed in %s; set TZ to change that", zone);
 }
 
-static void check_metrics(Chart *chart, Run *run, uint32_t cluster)
+static void check_metrics(Checklist *list, Run *run, uint32_t cluster)
 {
-    static const char *const usages[USAGE_COUNT][2] = {
-        [USAGE_MEMORY] = {"memory", "JobAcctGatherType"},
-        [USAGE_ENERGY] = {"energy", "AcctGatherEnergyType"},
-        [USAGE_DISK] = {"disk use", "JobAcctGatherType"},
-        [USAGE_CPU] = {"CPU time", "JobAcctGatherType"}};
-    const Profile *profile = run_profile(run, cluster);
+    static const char *const usages[METRIC_COUNT][2] = {
+        [METRIC_MEMORY] = {"memory", "JobAcctGatherType"},
+        [METRIC_ENERGY] = {"energy", "AcctGatherEnergyType"},
+        [METRIC_DISK] = {"disk use", "JobAcctGatherType"},
+        [METRIC_CPU] = {"CPU time", "JobAcctGatherType"}};
+    const Baseline *baseline = run_baseline(run, cluster);
     const char *name = run->clusters->pdata[cluster];
-    for (Usage usage = 0; usage < USAGE_COUNT; usage++) {
-        if (profile->had_now & 1U << usage)
-            say(chart, FINE, "cluster %s gathers %s", name, usages[usage][0]);
-        else if (profile->had & 1U << usage)
-            say(chart, MEND, "cluster %s has stopped gathering %s; check %s", name,
-                usages[usage][0], usages[usage][1]);
+    for (Metric usage = 0; usage < METRIC_COUNT; usage++) {
+        if (baseline->had_now & 1U << usage)
+            say(list, FINE, "cluster %s gathers %s", name, usages[usage][0]);
+        else if (baseline->had & 1U << usage)
+            say(list, MEND, "cluster %s has stopped gathering %s; check %s", name, usages[usage][0],
+                usages[usage][1]);
         else
-            say(chart, NOTE, "cluster %s shows no %s, so that is not audited; %s turns it on", name,
+            say(list, NOTE, "cluster %s shows no %s, so that is not audited; %s turns it on", name,
                 usages[usage][0], usages[usage][1]);
     }
 }
 
-static void name_nodes(Chart *chart, Mark mark, const GPtrArray *names, const char *what)
+static void name_nodes(Checklist *list, Mark mark, const GPtrArray *names, const char *what)
 {
-    g_autofree char *list = hostlist_compress(names);
+    g_autofree char *hosts = hostlist_compress(names);
     if (names->len)
-        say(chart, mark, "%.*s%s: %s", MAX_LIST, list, strlen(list) > MAX_LIST ? "..." : "", what);
+        say(list, mark, "%.*s%s: %s", MAX_LIST, hosts, strlen(hosts) > MAX_LIST ? "..." : "", what);
 }
 
-static void check_logs(Chart *chart, const Audit *audit)
+static void check_logs(Checklist *list, const Audit *audit)
 {
     g_autoptr(GPtrArray) unlogged = g_ptr_array_new();
     g_autoptr(GPtrArray) gappy = g_ptr_array_new();
@@ -99,47 +99,47 @@ static void check_logs(Chart *chart, const Audit *audit)
         last = MAX(last, node->log_last);
     }
     if (last)
-        say(chart, FINE, "logs of %u of %s were read, from %s to %s; they account for %s",
+        say(list, FINE, "logs of %u of %s were read, from %s to %s; they account for %s",
             audit->nodes->len - unlogged->len, COUNT_TEXT(audit->nodes->len, "node"),
             TIME_TEXT(first), TIME_TEXT(last), COUNT_TEXT(audit->tally.covered_steps, "step"));
-    name_nodes(chart, MEND, unlogged,
+    name_nodes(list, MEND, unlogged,
                "no slurmd log, so causes stay unknown and missing steps unseen; give --logs or "
                "--log-command (docs/logs.md)");
-    name_nodes(chart, NOTE, gappy,
+    name_nodes(list, NOTE, gappy,
                "the log lacks lines that the rows prove were written; keep SlurmdDebug at info or "
                "above, include the rotated files, and prefer files to syslog before 23.02");
-    name_nodes(chart, NOTE, abroad, "the log is in another time zone, which is allowed for");
+    name_nodes(list, NOTE, abroad, "the log is in another time zone, which is allowed for");
     for (guint i = 0; i < audit->incidents->len; i++) {
         const Incident *incident = audit_incident(audit, i);
-        say(chart, MEND, "%s: %s; %s", incident->nodes, incident->text,
+        say(list, MEND, "%s: %s; %s", incident->nodes, incident->text,
             cause_info[incident->cause].action);
     }
 }
 
-static void check_run(Chart *chart, Run *run)
+static void check_run(Checklist *list, Run *run)
 {
     const Audit *audit = run->audit;
     if (!audit->tally.steps)
-        say(chart, MEND,
+        say(list, MEND,
             "no step was found; try an earlier --since, and check that slurmdbd is running");
     else
-        say(chart, FINE, "%s of %s could be read", COUNT_TEXT(audit->tally.steps, "step"),
+        say(list, FINE, "%s of %s could be read", COUNT_TEXT(audit->tally.steps, "step"),
             COUNT_TEXT(audit->tally.jobs, "job"));
     for (uint32_t cluster = 0; audit->tally.steps && cluster < run->clusters->len; cluster++) {
         if (g_ptr_array_find(audit->clusters, run->clusters->pdata[cluster], NULL))
-            check_metrics(chart, run, cluster);
+            check_metrics(list, run, cluster);
     }
-    check_logs(chart, audit);
+    check_logs(list, audit);
     for (guint i = 0; i < audit->failures->len; i++)
-        say(chart, MEND, "%s", (char *)audit->failures->pdata[i]);
+        say(list, MEND, "%s", (char *)audit->failures->pdata[i]);
     for (guint i = 0; i < audit->notices->len; i++)
-        say(chart, NOTE, "%s", (char *)audit->notices->pdata[i]);
+        say(list, NOTE, "%s", (char *)audit->notices->pdata[i]);
 }
 
 Status command_doctor(Plan *plan, GError **error)
 {
-    Chart chart = {g_string_new(NULL), false};
-    check_configuration(&chart, plan);
+    Checklist list = {g_string_new(NULL), false};
+    check_configuration(&list, plan);
     g_auto(Run) run = {0};
     g_autoptr(GError) problem = NULL;
     bool audited = run_audit(&run, plan, ROWS_OF_FAULTS, &problem);
@@ -148,16 +148,16 @@ Status command_doctor(Plan *plan, GError **error)
             plan->options->sacct ? g_strdup(run.source->name) : database_describe(run.source);
         g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
         for (char **line = lines; *line; line++)
-            say(&chart, FINE, "%s", *line);
+            say(&list, FINE, "%s", *line);
     }
     if (audited)
-        check_run(&chart, &run);
+        check_run(&list, &run);
     else
-        say(&chart, MEND, "%s", problem->message);
+        say(&list, MEND, "%s", problem->message);
     ticker_stop();
-    return print_text(g_string_free(chart.text, FALSE),
+    return print_text(g_string_free(list.text, FALSE),
                       !audited       ? STATUS_FAILED
-                      : chart.ailing ? STATUS_FOUND
+                      : list.to_mend ? STATUS_FOUND
                                      : STATUS_CLEAR,
                       error);
 }

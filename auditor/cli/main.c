@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/manual.h"
 #include "cli/ticker.h"
-#include "source/listing.h"
+#include "sacct/listing.h"
 
 #include <fcntl.h>
 #include <signal.h>

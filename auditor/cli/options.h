@@ -1,7 +1,7 @@
 /* The command line. One table feeds the parser, --help, the manual page and the completions. */
 #pragma once
+#include "db/login.h"
 #include "report/output.h"
-#include "source/login.h"
 
 typedef enum {
     COMMAND_AUDIT,

@@ -1,9 +1,9 @@
 #include "cli/plan.h"
 
-#include "source/listing.h"
+#include "sacct/listing.h"
+#include "slurm/time_spec.h"
 #include "util/error.h"
 #include "util/wallclock.h"
-#include "util/when.h"
 
 enum {
     SETTLE_S = 5 * MINUTE,
@@ -28,7 +28,7 @@ static bool read_span(const char *text, const char *option, int64_t least, int64
 static bool read_time(const char *text, const char *option, int64_t now, int64_t *epoch,
                       GError **error)
 {
-    if (!text || when_parse(text, now, epoch, error))
+    if (!text || time_spec_parse(text, now, epoch, error))
         return true;
     g_prefix_error(error, "--%s: ", option);
     return false;

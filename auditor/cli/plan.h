@@ -1,9 +1,9 @@
 /* What the options ask for, checked and in the units that the stages use. */
 #pragma once
-#include "cli/selection.h"
-#include "evidence/evidence.h"
-#include "source/database.h"
-#include "source/slurmconf.h"
+#include "db/database.h"
+#include "engine/selection.h"
+#include "logs/match/logs.h"
+#include "slurm/slurm_conf.h"
 
 typedef struct {
     const Options *options;

@@ -8,7 +8,7 @@ typedef struct {
     Findings findings; /* the faults; for an info row, what is expected */
     Cause cause;
     LogCheck log_check;
-    unsigned spoiled; /* a bit for each Usage that is wrong */
+    unsigned spoiled; /* a bit for each Metric that is wrong */
     const char *suspect_nodes, *evidence, *evidence_file, *advice; /* may be NULL */
 } Verdict;
 
@@ -18,7 +18,7 @@ typedef struct {
     const Job *job; /* without its steps */
     Step step;      /* id is STEP_NONE for a job that has no step to report */
     Verdict verdict;
-    Metric missing_joules; /* estimated from the nodes' usual draw */
+    Amount missing_joules; /* estimated from the nodes' usual draw */
     bool shared_nodes;     /* another job ran on one of them at the time */
     unsigned incident;     /* its number, from 1; 0 for an info row */
 } Row;
@@ -42,7 +42,7 @@ typedef struct {
     const char *cluster, *account;
     double cpu_s, node_s;
     double wrong_cpu_s, wrong_node_s;
-    double trusted_cpu_s[USAGE_COUNT]; /* with that figure measured and not found wrong */
+    double trusted_cpu_s[METRIC_COUNT]; /* with that figure measured and not found wrong */
     double missing_joules;
 } Cost;
 
@@ -51,7 +51,7 @@ typedef struct {
     const char *cluster, *name;
     int64_t log_first, log_last;   /* 0 without a log */
     GArray *gaps;                  /* of uint32_t: times at which its log lacks a line */
-    unsigned measured, unmeasured; /* a bit for each Usage that long steps had, or lacked */
+    unsigned measured, unmeasured; /* a bit for each Metric that long steps had, or lacked */
     int64_t last_launch;           /* when the last audited step on it began; 0 if not known */
     int64_t zone_offset;           /* of its log from the zone assumed */
 } NodeStatus;

@@ -1,10 +1,10 @@
 #include "model/catalog.h"
 
 enum {
-    MEMORY = 1 << USAGE_MEMORY,
-    ENERGY = 1 << USAGE_ENERGY,
-    DISK = 1 << USAGE_DISK,
-    CPU = 1 << USAGE_CPU,
+    MEMORY = 1 << METRIC_MEMORY,
+    ENERGY = 1 << METRIC_ENERGY,
+    DISK = 1 << METRIC_DISK,
+    CPU = 1 << METRIC_CPU,
     EVERYTHING = MEMORY | ENERGY | DISK | CPU,
 };
 

@@ -25,18 +25,18 @@ typedef uint16_t Findings;
 
 /* The figures that a finding spoils. */
 typedef enum {
-    USAGE_MEMORY,
-    USAGE_ENERGY,
-    USAGE_DISK,
-    USAGE_CPU,
-    USAGE_COUNT
-} Usage;
+    METRIC_MEMORY,
+    METRIC_ENERGY,
+    METRIC_DISK,
+    METRIC_CPU,
+    METRIC_COUNT
+} Metric;
 
 typedef struct {
     const char *name;
     const char *meaning;  /* completes "The step ..." */
     const char *headline; /* a few words for the summary */
-    unsigned spoils;      /* a bit for each Usage */
+    unsigned spoils;      /* a bit for each Metric */
     const char *advice;   /* for when the cause is unknown */
 } FindingInfo;
 

@@ -32,10 +32,10 @@ bool step_was_killed(const Step *step)
 
 unsigned step_measured(const Step *step)
 {
-    return (unsigned)metric_has_value(step->max_rss) << USAGE_MEMORY |
-           (unsigned)metric_has_value(step->energy) << USAGE_ENERGY |
-           (unsigned)metric_has_value(step->disk_read) << USAGE_DISK |
-           (unsigned)metric_has_value(step->cpu_us) << USAGE_CPU;
+    return (unsigned)has_value(step->max_rss) << METRIC_MEMORY |
+           (unsigned)has_value(step->energy) << METRIC_ENERGY |
+           (unsigned)has_value(step->disk_read) << METRIC_DISK |
+           (unsigned)has_value(step->cpu_us) << METRIC_CPU;
 }
 
 unsigned job_measured(const Job *job)

@@ -1,6 +1,6 @@
 /* A job and its steps as a source delivers them, whatever the schema or listing. */
 #pragma once
-#include "model/stepid.h"
+#include "slurm/step_id.h"
 
 typedef enum {
     STATE_PENDING,
@@ -28,10 +28,10 @@ enum {
 };
 
 /* A measurement: absent, zero or a value. */
-typedef uint64_t Metric;
+typedef uint64_t Amount;
 #define ABSENT UINT64_MAX
 
-static inline bool metric_has_value(Metric metric)
+static inline bool has_value(Amount metric)
 {
     return metric != ABSENT && metric != 0;
 }
@@ -65,11 +65,11 @@ typedef struct {
     uint32_t tasks, node_count, cpus; /* 0 when not known */
     int64_t start, end;               /* epoch seconds; end is 0 while the row is open */
     int64_t suspended_s;
-    Metric max_rss, ave_rss, min_rss;       /* bytes, over tasks */
-    Metric disk_read, disk_write;           /* bytes */
-    Metric energy;                          /* joules */
-    Metric cpu_us;                          /* from the kernel's exit records */
-    Metric sampled_cpu_ms;                  /* from sampling */
+    Amount max_rss, ave_rss, min_rss;       /* bytes, over tasks */
+    Amount disk_read, disk_write;           /* bytes */
+    Amount energy;                          /* joules */
+    Amount cpu_us;                          /* from the kernel's exit records */
+    Amount sampled_cpu_ms;                  /* from sampling */
     const char *nodes, *name, *submit_line; /* may be NULL */
 } Step;
 
@@ -88,7 +88,7 @@ typedef struct {
     bool id_is_parent; /* the listing gives only `100_7`, so logs cannot be matched */
     bool resized;      /* an earlier row of this id ended in a resize */
     bool ended_suspended;
-    unsigned measured; /* in the audit's copy: a bit for each Usage that a step has a figure for */
+    unsigned measured; /* in the audit's copy: a bit for each Metric that a step has a figure for */
     const char *ref, *user, *account, *partition, *name, *nodes, *submit_line; /* may be NULL */
     Step *steps;
     size_t step_count;
@@ -100,7 +100,7 @@ int64_t step_elapsed(const Step *step);
 bool step_lasted_to_job_end(const Step *step, const Job *job);
 /* Ended by SIGKILL, as the signal or as a shell's status 137. */
 bool step_was_killed(const Step *step);
-/* A bit for each Usage that the step has a figure for. */
+/* A bit for each Metric that the step has a figure for. */
 unsigned step_measured(const Step *step);
 /* The same for any step of a job but extern, or as the audit's copy of it remembers. */
 unsigned job_measured(const Job *job);

@@ -3,7 +3,7 @@
 #include "util/text.h"
 #include "util/wallclock.h"
 
-static const char *number(Metric value, Cell *cell)
+static const char *number(Amount value, Cell *cell)
 {
     if (value == ABSENT)
         return NULL;
@@ -16,7 +16,7 @@ static const char *number(Metric value, Cell *cell)
     return at;
 }
 
-static const char *number_if(bool known, Metric value, Cell *cell)
+static const char *number_if(bool known, Amount value, Cell *cell)
 {
     return number(known ? value : ABSENT, cell);
 }
@@ -57,7 +57,7 @@ static uint32_t node_count(const Row *row)
 }
 
 /* Rounded up, since 0 is kept for "recorded as zero". */
-static Metric whole_seconds(Metric us)
+static Amount whole_seconds(Amount us)
 {
     return us == ABSENT ? ABSENT : us / G_USEC_PER_SEC + (us % G_USEC_PER_SEC != 0);
 }
@@ -93,10 +93,10 @@ static Metric whole_seconds(Metric us)
     X(step_start, TIME, moment(row, row->step.start, cell), "When the step began")                 \
     X(step_end, TIME, moment(row, row->step.end, cell), "When it ended; blank while it is open")   \
     X(job_end, TIME, moment(row, row->job->end, cell), "When its job ended")                       \
-    X(elapsed_s, NUMBER, number_if(has_elapsed(row), (Metric)step_elapsed(&row->step), cell),      \
+    X(elapsed_s, NUMBER, number_if(has_elapsed(row), (Amount)step_elapsed(&row->step), cell),      \
       "Seconds that the step ran, less time suspended")                                            \
     X(late_s, NUMBER,                                                                              \
-      number_if(row->step.end && row->job->end, (Metric)MAX(row->step.end - row->job->end, 0),     \
+      number_if(row->step.end && row->job->end, (Amount)MAX(row->step.end - row->job->end, 0),     \
                 cell),                                                                             \
       "Seconds by which the step outlasted its job")                                               \
     X(max_rss_bytes, NUMBER, number(row->step.max_rss, cell), "Peak memory of the largest task")   \
@@ -107,7 +107,7 @@ static Metric whole_seconds(Metric us)
       "CPU seconds used, rounded up")                                                              \
     X(alloc_cpu_s, NUMBER,                                                                         \
       number_if(has_elapsed(row) && row->step.cpus,                                                \
-                (Metric)step_elapsed(&row->step) * row->step.cpus, cell),                          \
+                (Amount)step_elapsed(&row->step) * row->step.cpus, cell),                          \
       "Allocated CPUs times elapsed seconds; steps of a job overlap, so do not add these up")      \
     X(evidence, TEXT, row->verdict.evidence, "The deciding log line, or what is absent and where") \
     X(evidence_file, TEXT, row->verdict.evidence_file, "The log that holds the evidence")          \

@@ -1,8 +1,8 @@
 #include "report/digest.h"
 
-#include "report/incidents.h"
+#include "diagnose/incidents.h"
 #include "report/wording.h"
-#include "util/hostlist.h"
+#include "slurm/hostlist.h"
 #include "util/text.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "report/output.h"
 
+#include "diagnose/incidents.h"
 #include "report/destination.h"
 #include "report/format.h"
-#include "report/incidents.h"
 #include "util/error.h"
 
 #include <signal.h>

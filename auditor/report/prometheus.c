@@ -132,7 +132,7 @@ static void write_costs(FILE *out, const Counts *first, const Counts *end)
     }
     Gauge gauge = gauge_begin(out, "trusted_ratio", "Share of CPU time with a trustworthy figure.");
     for (const Counts *at = first; at < end; at++) {
-        for (Usage usage = 0; usage <= USAGE_DISK && at->cost.cpu_s > 0; usage++)
+        for (Metric usage = 0; usage <= METRIC_DISK && at->cost.cpu_s > 0; usage++)
             gauge_set(gauge, at, "usage", usage_names[usage],
                       at->cost.trusted_cpu_s[usage] / at->cost.cpu_s);
     }

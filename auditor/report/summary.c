@@ -64,7 +64,7 @@ static char *loss_text(const Audit *audit, const Cost *total)
 static char *trust_text(const Cost *total)
 {
     GString *text = g_string_new("Share of CPU time with trustworthy figures:");
-    for (Usage usage = 0; usage <= USAGE_DISK; usage++) {
+    for (Metric usage = 0; usage <= METRIC_DISK; usage++) {
         g_string_append_printf(text, " %s ", usage_names[usage]);
         /* Rounded down: 100% must mean all. */
         if (total->trusted_cpu_s[usage] > 0)
@@ -72,7 +72,7 @@ static char *trust_text(const Cost *total)
                                    floor(total->trusted_cpu_s[usage] * 1000 / total->cpu_s) / 10);
         else
             g_string_append(text, "none seen");
-        g_string_append_c(text, usage == USAGE_DISK ? '.' : ',');
+        g_string_append_c(text, usage == METRIC_DISK ? '.' : ',');
     }
     return g_string_free(text, FALSE);
 }

@@ -10,7 +10,7 @@ enum {
     MAX_FINDINGS_NAMED = 3
 };
 
-const char *const usage_names[USAGE_COUNT] = {"memory", "energy", "disk", "cpu"};
+const char *const usage_names[METRIC_COUNT] = {"memory", "energy", "disk", "cpu"};
 
 static uint64_t ended_steps(const Tally *tally)
 {
@@ -199,7 +199,7 @@ Cost cost_total(const Audit *audit, const char *cluster)
         total.wrong_cpu_s += cost->wrong_cpu_s;
         total.wrong_node_s += cost->wrong_node_s;
         total.missing_joules += cost->missing_joules;
-        for (Usage usage = 0; usage < USAGE_COUNT; usage++)
+        for (Metric usage = 0; usage < METRIC_COUNT; usage++)
             total.trusted_cpu_s[usage] += cost->trusted_cpu_s[usage];
     }
     return total;

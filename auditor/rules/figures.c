@@ -11,14 +11,14 @@ enum {
 /* The average is the total over the planned tasks; the least is over those that were counted. */
 static bool lacks_tasks(const Step *step)
 {
-    return metric_has_value(step->ave_rss) && step->min_rss != ABSENT &&
+    return has_value(step->ave_rss) && step->min_rss != ABSENT &&
            step->ave_rss < step->min_rss - step->min_rss / 1000;
 }
 
 /* The total could not be so high if even one task were missing from it. */
 static bool has_every_task(const Step *step)
 {
-    return metric_has_value(step->ave_rss) && metric_has_value(step->max_rss) && step->tasks &&
+    return has_value(step->ave_rss) && has_value(step->max_rss) && step->tasks &&
            (double)step->ave_rss > (double)step->max_rss * (1.001 - 1.0 / step->tasks);
 }
 
@@ -86,7 +86,7 @@ static bool has_impossible_cpu(const Subject *s)
 static bool has_impossible_memory(const Subject *s)
 {
     const Step *step = s->step;
-    if (!metric_has_value(step->max_rss))
+    if (!has_value(step->max_rss))
         return false;
     /* Pages that a task's processes share are counted once for each. */
     uint64_t most = s->nodes->capacity.memory ? 2 * s->nodes->capacity.memory : MAX_NODE_MEMORY;

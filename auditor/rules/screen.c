@@ -50,13 +50,13 @@ static bool looks_open(const Subject *s)
 static bool job_is_unsampled(const Job *job)
 {
     for (size_t i = 0; i < job->step_count; i++) {
-        if (job->steps[i].id != STEP_EXTERN && metric_has_value(job->steps[i].max_rss))
+        if (job->steps[i].id != STEP_EXTERN && has_value(job->steps[i].max_rss))
             return false;
     }
     return job->node_count > 1;
 }
 
-static void screen_step(const Subject *s, StepFacts *facts)
+static void screen_step(const Subject *s, IndexedStep *facts)
 {
 #pragma GCC unroll 16
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
@@ -72,14 +72,14 @@ static void screen_step(const Subject *s, StepFacts *facts)
 
 static uint16_t watts_per_node(const Subject *s)
 {
-    if (!metric_has_value(s->step->energy) || !s->node_count)
+    if (!has_value(s->step->energy) || !s->node_count)
         return 0;
     double watts =
         (double)s->step->energy / (double)MAX(s->step->end - s->step->start, 1) / s->node_count;
     return (uint16_t)MIN(watts + 0.5, UINT16_MAX);
 }
 
-static unsigned row_flags(const Subject *s, const StepFacts *facts)
+static unsigned row_flags(const Subject *s, const IndexedStep *facts)
 {
     bool impossible = (facts->faults & BIT(IMPOSSIBLE_VALUE)) && has_impossible_energy(s);
     return (every_node_reported(s) ? ROW_COMPLETE : 0) | (looks_open(s) ? ROW_LOOKS_OPEN : 0) |
@@ -88,7 +88,7 @@ static unsigned row_flags(const Subject *s, const StepFacts *facts)
            (impossible ? ROW_ENERGY_IMPOSSIBLE : 0);
 }
 
-void screen_job(const Job *job, const Site *site, Ledger *ledger, StepFacts *facts)
+void screen_job(const Job *job, const Site *site, StepIndex *step_index, IndexedStep *facts)
 {
     Subject s = {.job = job,
                  .site = site,
@@ -97,13 +97,13 @@ void screen_job(const Job *job, const Site *site, Ledger *ledger, StepFacts *fac
     unsigned job_flags = job_is_unsampled(job) ? ROW_JOB_UNSAMPLED : 0;
     for (size_t i = 0; i < job->step_count; i++) {
         const Step *step = s.step = &job->steps[i];
-        StepFacts *row = &facts[i];
-        *row = (StepFacts){.id = step->id,
-                           .start = (uint32_t)step->start,
-                           .end = (uint32_t)step->end,
-                           .nodes = ledger_intern_nodes(ledger, step->nodes)};
+        IndexedStep *row = &facts[i];
+        *row = (IndexedStep){.id = step->id,
+                             .start = (uint32_t)step->start,
+                             .end = (uint32_t)step->end,
+                             .nodes = step_index_intern_nodes(step_index, step->nodes)};
         unsigned usage = usage_flags(step);
-        s.nodes = ledger_nodes(ledger, row);
+        s.nodes = indexed_nodes(step_index, row);
         s.node_count = s.nodes->count ? s.nodes->count : step->node_count;
         s.blank = usage == ROW_BLANK;
         s.elapsed = step_elapsed(step);

@@ -1,6 +1,6 @@
 /* One step as the row rules see it, and the questions that they ask of it. */
 #pragma once
-#include "model/ledger.h"
+#include "model/step_index.h"
 
 enum {
     LAUNCH_S = 10 /* a step that fails sooner than this may have run nothing */

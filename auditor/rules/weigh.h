@@ -1,8 +1,8 @@
 /* The rules that need what was learned from the other rows. */
 #pragma once
-#include "rules/profile.h"
+#include "rules/baseline.h"
 
-/* Weighs every step of the ledger. profiles holds a settled Profile for each cluster. */
-void weigh_ledger(GPtrArray *profiles, Ledger *ledger);
-/* Weighs a step that was screened again after weigh_ledger. */
-void weigh_step(Profile *profile, const Ledger *ledger, StepFacts *step);
+/* Weighs every step of the step index. profiles holds a settled Baseline for each cluster. */
+void weigh_step_index(GPtrArray *baselines, StepIndex *step_index);
+/* Weighs a step that was screened again after weigh_step_index. */
+void weigh_step(Baseline *baseline, const StepIndex *step_index, IndexedStep *step);

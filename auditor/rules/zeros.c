@@ -41,7 +41,7 @@ static Cause excuse_zero(const Subject *s, Cause otherwise)
 
 bool has_zero_rss(const Subject *s)
 {
-    return s->step->end && !metric_has_value(s->step->max_rss);
+    return s->step->end && !has_value(s->step->max_rss);
 }
 
 Cause excuse_zero_rss(const Subject *s)
@@ -51,7 +51,7 @@ Cause excuse_zero_rss(const Subject *s)
 
 bool has_zero_energy(const Subject *s)
 {
-    return s->step->end && !metric_has_value(s->step->energy);
+    return s->step->end && !has_value(s->step->energy);
 }
 
 Cause excuse_zero_energy(const Subject *s)
@@ -62,12 +62,12 @@ Cause excuse_zero_energy(const Subject *s)
 /* Loading a program counts as reading; many programs never write. */
 bool has_zero_disk(const Subject *s)
 {
-    return s->step->end && !metric_has_value(s->step->disk_read);
+    return s->step->end && !has_value(s->step->disk_read);
 }
 
 Cause excuse_zero_disk(const Subject *s)
 {
-    return metric_has_value(s->step->disk_write) ? NOT_GATHERED : excuse_zero_rss(s);
+    return has_value(s->step->disk_write) ? NOT_GATHERED : excuse_zero_rss(s);
 }
 
 bool has_zero_cpu(const Subject *s)

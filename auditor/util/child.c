@@ -24,7 +24,7 @@ typedef struct {
     struct pollfd output, complaints;
     bool exited;
     int status;
-} Family;
+} ProcessGroup;
 
 static void set_up_guard(void *unused G_GNUC_UNUSED)
 {
@@ -41,17 +41,17 @@ static void set_up_child(void *guard)
     (void)signal(SIGXFSZ, SIG_DFL);
 }
 
-static bool family_start(Family *family, const Child *child, GError **error)
+static bool group_start(ProcessGroup *group, const Child *child, GError **error)
 {
     g_autofree char *grace = g_strdup_printf("%d", GRACE_S);
     char *leftover = (char *)(child->leftover ? child->leftover : "");
     GSpawnFlags silent = G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
     if (g_spawn_async_with_pipes(NULL, (char *[]){"/bin/sh", "-c", GUARD, "sh", leftover, grace, 0},
                                  NULL, G_SPAWN_DO_NOT_REAP_CHILD | silent, set_up_guard, NULL,
-                                 &family->guard, &family->lifeline, NULL, NULL, error) &&
+                                 &group->guard, &group->lifeline, NULL, NULL, error) &&
         g_spawn_async_with_pipes(NULL, child->argv, child->environment, G_SPAWN_DO_NOT_REAP_CHILD,
-                                 set_up_child, &family->guard, &family->pid, NULL,
-                                 &family->output.fd, &family->complaints.fd, error))
+                                 set_up_child, &group->guard, &group->pid, NULL, &group->output.fd,
+                                 &group->complaints.fd, error))
         return true;
     g_prefix_error(error, "could not start: ");
     return false;
@@ -68,54 +68,54 @@ static Slice take_piece(struct pollfd *pipe, short happened, char *buffer)
 }
 
 /* Until the program has exited and whatever it left in the background has closed the output. */
-static bool family_follow(Family *family, Child *child, unsigned seconds, GError **error)
+static bool group_follow(ProcessGroup *group, Child *child, unsigned seconds, GError **error)
 {
     int64_t deadline = g_get_monotonic_time() + (int64_t)seconds * G_USEC_PER_SEC;
     g_autofree char *buffer = g_malloc(PIECE_SIZE);
     while (g_get_monotonic_time() < deadline) {
-        family->exited = family->exited || waitpid(family->pid, &family->status, WNOHANG) != 0;
-        struct pollfd pipes[] = {family->output, family->complaints};
+        group->exited = group->exited || waitpid(group->pid, &group->status, WNOHANG) != 0;
+        struct pollfd pipes[] = {group->output, group->complaints};
         poll(pipes, G_N_ELEMENTS(pipes), POLL_MS);
-        Slice piece = take_piece(&family->complaints, pipes[1].revents, buffer);
+        Slice piece = take_piece(&group->complaints, pipes[1].revents, buffer);
         strncat(child->complaint, piece.at,
                 MIN(piece.len, CHILD_COMPLAINT_SIZE - strlen(child->complaint)));
-        piece = take_piece(&family->output, pipes[0].revents, buffer);
+        piece = take_piece(&group->output, pipes[0].revents, buffer);
         if (piece.len && !child->sink(child->context, piece, error))
             return false;
-        if (family->exited && family->output.fd < 0)
+        if (group->exited && group->output.fd < 0)
             return true;
     }
     return fail(error, "was stopped after %u s (%s)", seconds, child->timeout_option);
 }
 
-static void family_end(Family *family)
+static void group_end(ProcessGroup *group)
 {
-    if (!family->guard)
+    if (!group->guard)
         return;
-    kill(-family->guard, SIGKILL);
-    waitpid(family->guard, NULL, 0);
+    kill(-group->guard, SIGKILL);
+    waitpid(group->guard, NULL, 0);
     /* It may have left the group. */
-    if (family->pid && !family->exited && kill(family->pid, SIGKILL) == 0)
-        waitpid(family->pid, NULL, 0);
-    close(family->lifeline);
-    close(family->output.fd);
-    close(family->complaints.fd);
+    if (group->pid && !group->exited && kill(group->pid, SIGKILL) == 0)
+        waitpid(group->pid, NULL, 0);
+    close(group->lifeline);
+    close(group->output.fd);
+    close(group->complaints.fd);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Family, family_end)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProcessGroup, group_end)
 
 bool child_run(Child *child, GError **error)
 {
     /* Where whoever started this process ignores SIGCHLD, no exit status would be kept. */
     (void)signal(SIGCHLD, SIG_DFL);
-    g_auto(Family) family = {.output = {-1, POLLIN, 0}, .complaints = {-1, POLLIN, 0}};
-    if (!family_start(&family, child, error))
+    g_auto(ProcessGroup) group = {.output = {-1, POLLIN, 0}, .complaints = {-1, POLLIN, 0}};
+    if (!group_start(&group, child, error))
         return false;
-    if (!family_follow(&family, child, child->timeout_s, error)) {
-        kill(-family.guard, SIGTERM);
-        family_follow(&family, child, GRACE_S, NULL);
+    if (!group_follow(&group, child, child->timeout_s, error)) {
+        kill(-group.guard, SIGTERM);
+        group_follow(&group, child, GRACE_S, NULL);
         return false;
     }
-    if (WIFSIGNALED(family.status))
-        return fail(error, "died of signal %d", WTERMSIG(family.status));
-    return family.status == 0 || fail(error, "failed with status %d", WEXITSTATUS(family.status));
+    if (WIFSIGNALED(group.status))
+        return fail(error, "died of signal %d", WTERMSIG(group.status));
+    return group.status == 0 || fail(error, "failed with status %d", WEXITSTATUS(group.status));
 }

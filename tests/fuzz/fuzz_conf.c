@@ -1,6 +1,6 @@
 /* Any bytes as slurm.conf and as an option file. Neither reader runs a script. */
-#include "source/optionfile.h"
-#include "source/slurmconf.h"
+#include "db/option_file.h"
+#include "slurm/slurm_conf.h"
 #include "target.h"
 
 /* With no slash, and no decoding that could make one, an include stays in the private folder. */

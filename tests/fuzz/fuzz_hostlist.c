@@ -1,6 +1,6 @@
 /* Any text as a hostlist: its short form names the same hosts, and is its own short form. */
+#include "slurm/hostlist.h"
 #include "target.h"
-#include "util/hostlist.h"
 
 static GHashTable *set_of(const GPtrArray *names)
 {

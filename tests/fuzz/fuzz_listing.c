@@ -1,5 +1,5 @@
 /* Any bytes as a listing: no crash, and the same jobs and steps from a second scan. */
-#include "source/listing.h"
+#include "sacct/listing.h"
 #include "target.h"
 
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 /* Any bytes as one log line, and as a whole log: journal JSON, headings, torn lines, messages. */
-#include "evidence/logscan.h"
-#include "evidence/messages.h"
+#include "logs/read/messages.h"
+#include "logs/read/scan.h"
 #include "target.h"
 
 #include <sys/mman.h>

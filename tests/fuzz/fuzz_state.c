@@ -1,6 +1,6 @@
 /* Any bytes as the state and as the ignore file: each is refused with a reason, or can be used. */
-#include "nightly/ignore.h"
-#include "nightly/state.h"
+#include "state/ignore.h"
+#include "state/state_file.h"
 #include "target.h"
 
 static void use_state(const char *path)
@@ -10,7 +10,7 @@ static void use_state(const char *path)
     g_assert((state == NULL) == (error != NULL));
     for (Table table = 0; state && table < TABLE_COUNT; table++) {
         state_expire(state, table, 1000, 2);
-        state_put(state, table, "key", (Memory){.seen = FUZZ_NOW});
+        state_put(state, table, "key", (StateEntry){.seen = FUZZ_NOW});
         g_assert(state_get(state, table, "key").seen == FUZZ_NOW);
     }
 }

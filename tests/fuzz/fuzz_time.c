@@ -1,7 +1,7 @@
 /* Any text as a time and as a span: a time that is accepted prints, and reads back the same. */
+#include "slurm/time_spec.h"
 #include "target.h"
 #include "util/wallclock.h"
-#include "util/when.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -11,11 +11,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (span_parse(text, &seconds, NULL))
         g_assert(seconds >= 0);
     int64_t epoch = 0;
-    if (!when_parse(text, FUZZ_NOW, &epoch, NULL))
+    if (!time_spec_parse(text, FUZZ_NOW, &epoch, NULL))
         return 0;
     int64_t again = 0;
     g_autofree char *printed = g_strdup(TIME_TEXT(epoch));
-    bool parsed = when_parse(printed, FUZZ_NOW, &again, NULL);
+    bool parsed = time_spec_parse(printed, FUZZ_NOW, &again, NULL);
     g_assert(parsed);
     g_assert_cmpstr(printed, ==, TIME_TEXT(again));
     return 0;

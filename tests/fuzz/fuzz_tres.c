@@ -1,5 +1,5 @@
 /* Any bytes as a TRES list: no crash, and an entry put before them is the one that is found. */
-#include "source/tres.h"
+#include "slurm/tres.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GString) longer = g_string_new("2=77,");
     g_string_append_len(longer, list.at, (gssize)list.len);
     for (int id = 1; id <= 9; id++) {
-        Metric expected = tres_find(list, id);
+        Amount expected = tres_find(list, id);
         g_assert(tres_find((Slice){longer->str, longer->len}, id) == (id == 2 ? 77 : expected));
     }
     return 0;

@@ -29,7 +29,7 @@ static inline Row *sample_row(Audit *audit, uint32_t id, const char *suspects, i
                .job = audit_keep_job(audit, &job),
                .step = step_blank(0),
                .verdict = {SEVERITY_ERROR, BIT(ZERO_ENERGY), ENERGY_SENSOR, LOG_CLEAN,
-                           1U << USAGE_ENERGY, .suspect_nodes = audit_keep(audit, suspects)},
+                           1U << METRIC_ENERGY, .suspect_nodes = audit_keep(audit, suspects)},
                .missing_joules = ABSENT};
     row.step.start = job.start;
     row.step.end = end;

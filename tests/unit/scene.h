@@ -1,6 +1,6 @@
 /* A healthy step, job and site for table rows. Each macro's arguments replace its defaults. */
 #pragma once
-#include "model/ledger.h"
+#include "model/step_index.h"
 #include "suite.h"
 
 #pragma GCC diagnostic ignored "-Woverride-init"

@@ -1,6 +1,6 @@
 #include "scratch.h"
-#include "source/slurmconf.h"
-#include "util/conf.h"
+#include "slurm/conf_file.h"
+#include "slurm/slurm_conf.h"
 
 static const char *const values[][2] = {
     {"Key=a", "a"},

@@ -1,5 +1,5 @@
+#include "slurm/hostlist.h"
 #include "suite.h"
-#include "util/hostlist.h"
 
 static char *expanded(const char *list, GError **error)
 {

@@ -1,4 +1,4 @@
-#include "source/listing.h"
+#include "sacct/listing.h"
 #include "suite.h"
 
 #include <unistd.h>
@@ -13,7 +13,7 @@ static void describe_time(GString *text, const char *before, int64_t time)
                            time >= EPOCH ? time - EPOCH : time);
 }
 
-static void describe_metric(GString *text, const char *name, Metric value)
+static void describe_metric(GString *text, const char *name, Amount value)
 {
     if (value != ABSENT)
         g_string_append_printf(text, " %s=%" G_GUINT64_FORMAT, name, value);

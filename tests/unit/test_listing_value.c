@@ -1,4 +1,4 @@
-#include "source/listing_column.h"
+#include "sacct/column.h"
 #include "suite.h"
 
 #define REFUSED (ABSENT - 1)
@@ -71,9 +71,9 @@ static const struct {
 
 START_TEST(cell_gives_its_value_or_is_refused)
 {
-    Reading reading = {.value = ABSENT};
+    CellValue parsed = {.value = ABSENT};
     uint64_t value =
-        cells[_i].kind->read(slice_of(cells[_i].cell), &reading) ? reading.value : REFUSED;
+        cells[_i].kind->read(slice_of(cells[_i].cell), &parsed) ? parsed.value : REFUSED;
     ck_assert_msg(value == cells[_i].value, "%s gave %" G_GUINT64_FORMAT, cells[_i].cell, value);
 }
 END_TEST

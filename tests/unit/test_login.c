@@ -1,5 +1,5 @@
+#include "db/login.h"
 #include "scratch.h"
-#include "source/login.h"
 
 #include <sys/stat.h>
 

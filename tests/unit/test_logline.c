@@ -1,7 +1,7 @@
-#include "evidence/journal.h"
-#include "evidence/logfiles.h"
-#include "evidence/messages.h"
-#include "evidence/repair.h"
+#include "logs/read/files.h"
+#include "logs/read/journal.h"
+#include "logs/read/mend.h"
+#include "logs/read/messages.h"
 #include "suite.h"
 
 #define AT "[2024-03-05T14:07:09.123] "
@@ -144,7 +144,7 @@ START_TEST(colours_and_no_break_spaces_are_dropped)
 END_TEST
 
 #define ENTRY(fields) "{\"__REALTIME_TIMESTAMP\" : \"1709647629000001\"," fields "}"
-static const char *const entries[][2] = {
+static const char *const runs[][2] = {
     {"{\"MESSAGE\":\"x\"}", ""},
     {ENTRY("\"MESSAGE\":null"), "2024-03-05T14:07:09Z - -[-]: "},
     {ENTRY("\"MESSAGE\":[104,255],\"_PID\":\"7\""), "2024-03-05T14:07:09Z - -[7]: h\xff"},
@@ -155,8 +155,8 @@ static const char *const entries[][2] = {
 START_TEST(a_journal_entry_reads_as_syslog)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    ck_assert(journal_to_syslog(slice_of(entries[_i][0]), text) == (*entries[_i][1] != '\0'));
-    ck_assert_str_eq(text->str, entries[_i][1]);
+    ck_assert(journal_to_syslog(slice_of(runs[_i][0]), text) == (*runs[_i][1] != '\0'));
+    ck_assert_str_eq(text->str, runs[_i][1]);
 }
 END_TEST
 
@@ -181,5 +181,5 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, rotated_copies_share_a_stem, stems);
     tcase_add_test(tests, a_line_torn_at_any_byte_is_mended);
     tcase_add_test(tests, colours_and_no_break_spaces_are_dropped);
-    ADD_TABLE(tests, a_journal_entry_reads_as_syslog, entries);
+    ADD_TABLE(tests, a_journal_entry_reads_as_syslog, runs);
 }

@@ -1,4 +1,4 @@
-/* Slurm's ids and states, the catalog and the ledger. */
+/* Slurm's ids and states, the catalog and the step index. */
 #include "scene.h"
 
 static const struct {
@@ -93,9 +93,9 @@ START_TEST(nodes_have_a_capacity_only_when_all_are_known)
     Capacity large = {8, 1000};
     g_hash_table_insert(capacities, "n1", &small);
     g_hash_table_insert(capacities, "n2", &large);
-    g_autoptr(Ledger) ledger = ledger_new(capacities);
-    StepFacts step = {.nodes = ledger_intern_nodes(ledger, node_sets[_i].list)};
-    const NodeSet *set = ledger_nodes(ledger, &step);
+    g_autoptr(StepIndex) step_index = step_index_new(capacities);
+    IndexedStep step = {.nodes = step_index_intern_nodes(step_index, node_sets[_i].list)};
+    const NodeSet *set = indexed_nodes(step_index, &step);
     ck_assert_uint_eq(set->count, node_sets[_i].count);
     ck_assert_uint_eq(set->capacity.cpus, node_sets[_i].capacity.cpus);
     ck_assert_uint_eq(set->capacity.memory, node_sets[_i].capacity.memory);

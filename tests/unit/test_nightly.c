@@ -1,7 +1,7 @@
 #include "sample.h"
 
-#include "nightly/nightly.h"
-#include "nightly/state.h"
+#include "state/nightly.h"
+#include "state/state_file.h"
 
 #include <sys/stat.h>
 
@@ -132,7 +132,7 @@ START_TEST(a_node_incident_returns_only_when_it_happens_again)
 END_TEST
 
 enum {
-    ENERGY = 1 << USAGE_ENERGY
+    ENERGY = 1 << METRIC_ENERGY
 };
 
 /* The night after one on which n1 had energy figures and a log. */
@@ -198,7 +198,7 @@ START_TEST(a_full_table_loses_its_oldest)
     static const int64_t seen[] = {9, 1, 5, 5};
     static const int64_t kept[] = {9, 0, 0, 5};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        state_put(state, TABLE_STEPS, keys[i], (Memory){.seen = seen[i]});
+        state_put(state, TABLE_STEPS, keys[i], (StateEntry){.seen = seen[i]});
     state_expire(state, TABLE_STEPS, 0, 2);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         ck_assert_int_eq(state_get(state, TABLE_STEPS, keys[i]).seen, kept[i]);

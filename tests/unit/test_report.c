@@ -1,8 +1,8 @@
 #include "sample.h"
 
+#include "diagnose/incidents.h"
 #include "report/columns.h"
 #include "report/format.h"
-#include "report/incidents.h"
 
 #include <csv.h>
 #include <jansson.h>

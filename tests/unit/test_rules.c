@@ -26,23 +26,23 @@ typedef struct {
 #define MARKED(text, mark, ...) SCENE(.why = (text), .flag = (mark), .flagged = true, __VA_ARGS__)
 #define UNMARKED(text, mark, ...) SCENE(.why = (text), .flag = (mark), __VA_ARGS__)
 
-static StepFacts screen(const Scene *scene)
+static IndexedStep screen(const Scene *scene)
 {
     g_autoptr(GHashTable) capacities = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_insert(capacities, "n1", (void *)&scene->capacity);
-    g_autoptr(Ledger) ledger = ledger_new(capacities);
+    g_autoptr(StepIndex) step_index = step_index_new(capacities);
     Step steps[] = {scene->step, scene->sibling};
     Job job = scene->job;
     job.steps = steps;
     job.step_count = scene->sibling.start ? 2 : 1;
-    StepFacts facts[G_N_ELEMENTS(steps)];
-    screen_job(&job, &scene->site, ledger, facts);
+    IndexedStep facts[G_N_ELEMENTS(steps)];
+    screen_job(&job, &scene->site, step_index, facts);
     return facts[0];
 }
 
 static void assert_screened(const Scene *scene)
 {
-    StepFacts facts = screen(scene);
+    IndexedStep facts = screen(scene);
     assert_findings(scene->why, facts.faults, scene->faults);
     assert_cause(scene->why, facts.excuse, scene->excuse);
 }

@@ -41,8 +41,8 @@ typedef struct {
 #define N2 .nodes = "n2"
 
 typedef struct {
-    GPtrArray *profiles;
-    Ledger *ledger;
+    GPtrArray *baselines;
+    StepIndex *step_index;
 } Survey;
 
 static void add(Survey *survey, const Neighbour *other, uint32_t job_nodes)
@@ -50,38 +50,38 @@ static void add(Survey *survey, const Neighbour *other, uint32_t job_nodes)
     Step step = other->step;
     Job job = JOB(.start = step.start, .end = step.end, .cluster = other->cluster,
                   .node_count = job_nodes, .steps = &step, .step_count = 1);
-    Profile *profile = survey->profiles->pdata[other->cluster];
-    StepFacts facts;
-    screen_job(&job, &profile->site, survey->ledger, &facts);
-    profile_observe(profile, survey->ledger, &step, &facts, other->past);
+    Baseline *baseline = survey->baselines->pdata[other->cluster];
+    IndexedStep facts;
+    screen_job(&job, &baseline->site, survey->step_index, &facts);
+    baseline_observe(baseline, survey->step_index, &step, &facts, other->past);
     if (other->past)
         return;
-    facts.job = ledger_add_job(survey->ledger, &job, JOB_AUDITED);
-    g_array_append_val(survey->ledger->steps, facts);
+    facts.job = step_index_add_job(survey->step_index, &job, JOB_AUDITED);
+    g_array_append_val(survey->step_index->steps, facts);
 }
 
-/* The scene's own step is the ledger's first. */
+/* The scene's own step is the step index's first. */
 static Survey survey_of(const Scene *scene)
 {
-    Survey survey = {g_ptr_array_new_with_free_func((GDestroyNotify)profile_free),
-                     ledger_new(NULL)};
-    g_ptr_array_add(survey.profiles, profile_new(&scene->site));
+    Survey survey = {g_ptr_array_new_with_free_func((GDestroyNotify)baseline_free),
+                     step_index_new(NULL)};
+    g_ptr_array_add(survey.baselines, baseline_new(&scene->site));
     add(&survey, &(Neighbour){.step = scene->step}, scene->job_nodes);
     for (size_t i = 0; i < G_N_ELEMENTS(scene->others); i++) {
-        if (scene->others[i].cluster == survey.profiles->len)
-            g_ptr_array_add(survey.profiles, profile_new(&scene->site));
+        if (scene->others[i].cluster == survey.baselines->len)
+            g_ptr_array_add(survey.baselines, baseline_new(&scene->site));
         for (unsigned n = 0; n < scene->others[i].times; n++)
             add(&survey, &scene->others[i], 1);
     }
-    for (guint i = 0; i < survey.profiles->len; i++)
-        profile_settle(survey.profiles->pdata[i], survey.ledger);
+    for (guint i = 0; i < survey.baselines->len; i++)
+        baseline_settle(survey.baselines->pdata[i], survey.step_index);
     return survey;
 }
 
 static void survey_clear(Survey *survey)
 {
-    g_ptr_array_unref(survey->profiles);
-    ledger_free(survey->ledger);
+    g_ptr_array_unref(survey->baselines);
+    step_index_free(survey->step_index);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 
@@ -89,10 +89,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 static void assert_weighed(const Scene *scene)
 {
     g_auto(Survey) survey = survey_of(scene);
-    StepFacts again = *ledger_step(survey.ledger, 0);
-    weigh_ledger(survey.profiles, survey.ledger);
-    weigh_step(survey.profiles->pdata[0], survey.ledger, &again);
-    assert_findings(scene->why, ledger_step(survey.ledger, 0)->faults, scene->faults);
+    IndexedStep again = *indexed_step(survey.step_index, 0);
+    weigh_step_index(survey.baselines, survey.step_index);
+    weigh_step(survey.baselines->pdata[0], survey.step_index, &again);
+    assert_findings(scene->why, indexed_step(survey.step_index, 0)->faults, scene->faults);
     assert_findings(scene->why, again.faults, scene->faults);
     if (!scene->faults)
         assert_cause(scene->why, again.excuse, scene->excuse);
@@ -302,9 +302,9 @@ START_TEST(an_outage_runs_from_one_healthy_step_to_the_next)
                          OTHERS(1, N2, .energy = 0, HOURS(3), .end = END + 3 * 3600 - 1),
                          OTHERS(1, N2, .energy = 0, HOURS(1), .end = END + 3601)});
     g_auto(Survey) survey = survey_of(&scene);
-    weigh_ledger(survey.profiles, survey.ledger);
-    StepFacts step = {.start = outages[_i].start, .end = outages[_i].end};
-    ck_assert_msg(energy_was_out(survey.profiles->pdata[0], 0, &step) == outages[_i].out, "%s",
+    weigh_step_index(survey.baselines, survey.step_index);
+    IndexedStep step = {.start = outages[_i].start, .end = outages[_i].end};
+    ck_assert_msg(energy_was_out(survey.baselines->pdata[0], 0, &step) == outages[_i].out, "%s",
                   outages[_i].why);
 }
 END_TEST
@@ -326,7 +326,7 @@ START_TEST(the_past_is_asked_only_about_figures_never_seen)
     const Scene *scene = &doubts[_i];
     g_auto(Survey) survey = survey_of(scene);
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
-    bool has_doubts = profile_has_doubts(survey.profiles->pdata[0], survey.ledger, nodes);
+    bool has_doubts = baseline_has_doubts(survey.baselines->pdata[0], survey.step_index, nodes);
     const char *doubted = nodes->len ? nodes->pdata[0] : "";
     ck_assert_msg(g_strcmp0(has_doubts ? doubted : NULL, scene->doubted) == 0, "%s", scene->why);
 }
@@ -336,11 +336,11 @@ START_TEST(a_node_that_only_the_logs_name_has_no_known_draw)
 {
     static const Scene scene = SCENE("", .others = {OTHERS(1, N2, WATTS(100))});
     g_auto(Survey) survey = survey_of(&scene);
-    const Profile *profile = survey.profiles->pdata[0];
-    StepFacts known = {.nodes = ledger_intern_nodes(survey.ledger, "n[1-2]")};
-    StepFacts stray = {.nodes = ledger_intern_nodes(survey.ledger, "n[1-3]")};
-    ck_assert_double_eq(profile_draw(profile, ledger_nodes(survey.ledger, &known)), 400);
-    ck_assert_double_eq(profile_draw(profile, ledger_nodes(survey.ledger, &stray)), 0);
+    const Baseline *baseline = survey.baselines->pdata[0];
+    IndexedStep known = {.nodes = step_index_intern_nodes(survey.step_index, "n[1-2]")};
+    IndexedStep unmatched = {.nodes = step_index_intern_nodes(survey.step_index, "n[1-3]")};
+    ck_assert_double_eq(baseline_draw(baseline, indexed_nodes(survey.step_index, &known)), 400);
+    ck_assert_double_eq(baseline_draw(baseline, indexed_nodes(survey.step_index, &unmatched)), 0);
 }
 END_TEST
 

@@ -1,9 +1,9 @@
-#include "source/tres.h"
+#include "slurm/tres.h"
 #include "suite.h"
 
 static const struct {
     const char *list;
-    Metric memory;
+    Amount memory;
 } lists[] = {
     {"", ABSENT},
     {"2=0", 0},

@@ -1,6 +1,6 @@
 /* What a row and the logs show together. */
+#include "diagnose/verdict.h"
 #include "scene.h"
-#include "verdict/verdict.h"
 
 typedef struct {
     const char *why;
@@ -8,7 +8,7 @@ typedef struct {
     Job job;
     Findings faults; /* as the rules left them */
     unsigned flags;
-    Trace traces[4];
+    StepOnNode on_nodes[4];
     Note notes[5];
     bool no_logs, nodes_unlisted;
     int64_t job_over;
@@ -24,7 +24,7 @@ typedef struct {
 
 #define SCENE(text, ...)                                                                           \
     {                                                                                              \
-        .why = (text), .step = STEP(), .job = JOB(), .traces = {DONE(n1, END)}, __VA_ARGS__        \
+        .why = (text), .step = STEP(), .job = JOB(), .on_nodes = {DONE(n1, END)}, __VA_ARGS__      \
     }
 #define CAUSED(text, reason, findings, ...)                                                        \
     SCENE(text, .cause = (reason), .faults = (findings), __VA_ARGS__)
@@ -44,7 +44,7 @@ static const char n1[] = "n1", n2[] = "n2", n3[] = "n3", n4[] = "n4";
     {                                                                                              \
         .node = (name)                                                                             \
     }
-#define PEER(trace) .traces = {DONE(n1, END), trace}
+#define PEER(on_node) .on_nodes = {DONE(n1, END), on_node}
 
 #define OF_STEP(what, ...)                                                                         \
     {                                                                                              \
@@ -61,18 +61,18 @@ static const char n1[] = "n1", n2[] = "n2", n3[] = "n3", n4[] = "n4";
 #define BLANK_ROW .step = STEP(BLANK), .flags = ROW_BLANK
 #define OPEN_ROW .step = STEP(OPEN), .flags = ROW_BLANK
 
-static Testimony testimony_of(const Scene *scene)
+static LogFacts log_facts_of(const Scene *scene)
 {
-    Testimony testimony = {.checked = !scene->no_logs,
-                           .all_nodes = !scene->nodes_unlisted,
-                           .traces = g_array_new(FALSE, FALSE, sizeof(Trace)),
-                           .notes = g_ptr_array_new(),
-                           .job_over = scene->job_over};
-    for (size_t i = 0; i < G_N_ELEMENTS(scene->traces) && scene->traces[i].node; i++)
-        g_array_append_vals(testimony.traces, &scene->traces[i], 1);
+    LogFacts log_facts = {.checked = !scene->no_logs,
+                          .all_nodes = !scene->nodes_unlisted,
+                          .on_nodes = g_array_new(FALSE, FALSE, sizeof(StepOnNode)),
+                          .notes = g_ptr_array_new(),
+                          .job_over = scene->job_over};
+    for (size_t i = 0; i < G_N_ELEMENTS(scene->on_nodes) && scene->on_nodes[i].node; i++)
+        g_array_append_vals(log_facts.on_nodes, &scene->on_nodes[i], 1);
     for (size_t i = 0; i < G_N_ELEMENTS(scene->notes) && scene->notes[i].text; i++)
-        g_ptr_array_add(testimony.notes, (void *)&scene->notes[i]);
-    return testimony;
+        g_ptr_array_add(log_facts.notes, (void *)&scene->notes[i]);
+    return log_facts;
 }
 
 /* A part that ends in $ must end the text. */
@@ -95,18 +95,18 @@ static void assert_verdict(const Scene *scene)
     Job job = scene->job;
     job.steps = steps;
     job.step_count = scene->sibling.start ? 2 : 1;
-    StepFacts facts = {.findings = scene->faults,
-                       .faults = scene->faults,
-                       .flags = scene->flags & 0xfff,
-                       .watts = 3};
-    g_auto(Testimony) testimony = testimony_of(scene);
+    IndexedStep facts = {.findings = scene->faults,
+                         .faults = scene->faults,
+                         .flags = scene->flags & 0xfff,
+                         .watts = 3};
+    g_auto(LogFacts) log_facts = log_facts_of(scene);
     g_autoptr(GPtrArray) sensors = scene->dead_sensor ? g_ptr_array_new() : NULL;
     if (sensors)
         g_ptr_array_add(sensors, (void *)scene->dead_sensor);
     g_autoptr(Audit) audit = audit_new();
 
     Verdict verdict =
-        verdict_reach(&(Case){&job, steps, &facts, &site, &testimony, sensors}, audit);
+        verdict_reach(&(Case){&job, steps, &facts, &site, &log_facts, sensors}, audit);
     const char *why = scene->why;
     assert_findings(why, facts.faults, (scene->faults | scene->added) & ~scene->cleared);
     ck_assert_msg((verdict.severity >= SEVERITY_WARNING) == (facts.faults != 0), "%s", why);
@@ -129,10 +129,11 @@ static void assert_verdict(const Scene *scene)
 
 static const Scene losses[] = {
     SCENE("healthy", .flags = ROW_COMPLETE, .check = "clean"),
-    SCENE("healthy, without logs", .no_logs = true, .traces = {NO_LOG(n1)}, .check = "not_checked"),
-    SCENE("a log has a gap", .traces = {TRACE(n1, FATE_FINISHED, .done = END, .covered = false)},
+    SCENE("healthy, without logs", .no_logs = true, .on_nodes = {NO_LOG(n1)},
+          .check = "not_checked"),
+    SCENE("a log has a gap", .on_nodes = {TRACE(n1, FATE_FINISHED, .done = END, .covered = false)},
           .check = "incomplete"),
-    SCENE("still running", OPEN_ROW, .job = JOB(RUNNING), .traces = {STOPS(n1)}),
+    SCENE("still running", OPEN_ROW, .job = JOB(RUNNING), .on_nodes = {STOPS(n1)}),
     KEPT_N2("silence alone may be a lost line", .check = "incomplete"),
     KEPT_N2("the row proves that all reported", .faults = 0, .flags = ROW_COMPLETE,
             .notes = {TIMED_OUT}),
@@ -140,9 +141,9 @@ static const Scene losses[] = {
             .evidence = "n2 launched the step at 2023-11-14 12:00:00 and never logged its end, "
                         "though its log goes on; 1 of 2 nodes finished"),
     LOST_N2("it was closed long after its peer finished",
-            .traces = {DONE(n1, END - 10), SILENT(n2)}),
-    KEPT_N2("it was closed as its peer finished", .traces = {DONE(n1, END - 9), SILENT(n2)}),
-    KEPT_N2("the peer's line has no date", .traces = {DONE(n1, TIME_UNDATED), SILENT(n2)}),
+            .on_nodes = {DONE(n1, END - 10), SILENT(n2)}),
+    KEPT_N2("it was closed as its peer finished", .on_nodes = {DONE(n1, END - 9), SILENT(n2)}),
+    KEPT_N2("the peer's line has no date", .on_nodes = {DONE(n1, TIME_UNDATED), SILENT(n2)}),
     LOST_N2("srun hung until the time limit", .job = JOB(.state = STATE_TIMEOUT)),
     KEPT_N2("the time limit cancelled it", .job = JOB(.state = STATE_TIMEOUT),
             .step = STEP(UNEVEN, .ave_rss = ABSENT, .state = STATE_CANCELLED)),
@@ -160,7 +161,7 @@ static const Scene losses[] = {
           .notes = {STEP_NOTE(NOTE_UNKILLABLE)}),
     CAUSED("slurmstepd gave up on them", UNKILLABLE_STEP, LATE,
            .notes = {STEP_NOTE(NOTE_UNKILLABLE)}, .added = PARTIAL, .evidence = "the line"),
-    CAUSED("it never finished", UNKILLABLE_STEP, 0, .traces = {SILENT(n1), DONE(n2, END)},
+    CAUSED("it never finished", UNKILLABLE_STEP, 0, .on_nodes = {SILENT(n1), DONE(n2, END)},
            .notes = {STEP_NOTE(NOTE_UNKILLABLE)}, .added = PARTIAL, .suspects = "n1"),
 
     CAUSED("all reported, so tasks left early", SHORT_STEP, PARTIAL, PEER(DONE(n2, END + 10)),
@@ -190,15 +191,15 @@ END_TEST
 START_TEST(among_many_nodes_an_average_proves_nothing)
 {
     static const Site site = SITE();
-    static const Scene scene = SCENE("", .traces = {SILENT(n1)});
-    g_auto(Testimony) testimony = testimony_of(&scene);
-    Trace peer = DONE(n2, END);
+    static const Scene scene = SCENE("", .on_nodes = {SILENT(n1)});
+    g_auto(LogFacts) log_facts = log_facts_of(&scene);
+    StepOnNode peer = DONE(n2, END);
     g_autoptr(Audit) audit = audit_new();
     for (uint32_t nodes = 2; nodes <= 11; nodes++) {
-        g_array_append_val(testimony.traces, peer);
+        g_array_append_val(log_facts.on_nodes, peer);
         Step step = STEP(MEMORY(RSS, RSS - RSS / nodes, ABSENT));
-        StepFacts facts = {0};
-        verdict_reach(&(Case){&scene.job, &step, &facts, &site, &testimony, NULL}, audit);
+        IndexedStep facts = {0};
+        verdict_reach(&(Case){&scene.job, &step, &facts, &site, &log_facts, NULL}, audit);
         ck_assert_int_eq(facts.faults, nodes <= 10 ? PARTIAL : 0);
     }
 }
@@ -256,7 +257,7 @@ START_TEST(a_kill_is_pinned_on_the_step_that_it_hit)
 END_TEST
 
 #define UNREPORTED(text, reason, ...)                                                              \
-    CAUSED(text, reason, NO_USAGE, BLANK_ROW, .traces = {NO_LOG(n1)}, __VA_ARGS__)
+    CAUSED(text, reason, NO_USAGE, BLANK_ROW, .on_nodes = {NO_LOG(n1)}, __VA_ARGS__)
 #define NODE_FAIL .job = JOB(.state = STATE_NODE_FAIL)
 #define MISSING(text, reason, ...)                                                                 \
     CAUSED(text, reason, BIT(MISSING_STEP), BLANK_ROW, .nodes_unlisted = true,                     \
@@ -266,7 +267,7 @@ END_TEST
 #define HEARD(first, last) OF_STEP(NOTE_RANK_RANGE, .numbers = {first, last})
 #define RANKS(text, ...)                                                                           \
     CAUSED(text, SLOW_COMPLETION, PARTIAL,                                                         \
-           .traces = {DONE(n1, END), NO_LOG(n2), NO_LOG(n3), NO_LOG(n4)}, __VA_ARGS__)
+           .on_nodes = {DONE(n1, END), NO_LOG(n2), NO_LOG(n3), NO_LOG(n4)}, __VA_ARGS__)
 
 static const Scene causes[] = {
     UNREPORTED("slurmd ran out of threads", THREAD_LIMIT,
@@ -277,7 +278,7 @@ static const Scene causes[] = {
     UNREPORTED("on a node that finished the step", CAUSE_UNKNOWN, PEER(NO_LOG(n2)),
                .notes = {NODE_NOTE(NOTE_SLURMD_FATAL, n1)}, .suspects = "n2", .check = "incomplete",
                .evidence = "; no whole log of n2"),
-    UNREPORTED("on one that finished it too late", SLURMD_FATAL, .traces = {DONE(n1, END + 11)},
+    UNREPORTED("on one that finished it too late", SLURMD_FATAL, .on_nodes = {DONE(n1, END + 11)},
                .notes = {NODE_NOTE(NOTE_SLURMD_FATAL, n1)}),
     UNREPORTED("its report was rejected", CLOCK_SKEW, .notes = {STEP_NOTE(NOTE_CLOCK_REJECTED)}),
     UNREPORTED("all its node's messages were", CLOCK_SKEW,
@@ -299,26 +300,26 @@ static const Scene causes[] = {
     UNREPORTED("slurmstepd wrote its last words", STEPD_DIED,
                .notes = {STEP_NOTE(NOTE_STEPD_FATAL)}),
     UNREPORTED("a log without dates", STEPD_DIED,
-               .traces = {TRACE(n1, FATE_SILENT, .launch = TIME_UNDATED)},
+               .on_nodes = {TRACE(n1, FATE_SILENT, .launch = TIME_UNDATED)},
                .evidence = "n1 launched the step and never"),
     UNREPORTED("two nodes fell silent", STEPD_DIED,
-               .traces = {SILENT(n1), DONE(n2, END), SILENT(n3)}, .suspects = "n[1,3]"),
+               .on_nodes = {SILENT(n1), DONE(n2, END), SILENT(n3)}, .suspects = "n[1,3]"),
     UNREPORTED("an idle node's log ends with it", STEPD_DIED, PEER(STOPS(n2)), .suspects = "n2",
                .check = "incomplete"),
     UNREPORTED("and no node reported", STEPD_DIED, .step = STEP(BLANK, .exit_code = EXIT_NO_REPORT),
-               .traces = {STOPS(n1)}),
-    CAUSED("and its usage is partial", STEPD_DIED, PARTIAL, .traces = {STOPS(n1), STOPS(n2)},
+               .on_nodes = {STOPS(n1)}),
+    CAUSED("and its usage is partial", STEPD_DIED, PARTIAL, .on_nodes = {STOPS(n1), STOPS(n2)},
            .severity = SEVERITY_WARNING),
-    UNREPORTED("the log may only be an old copy", CAUSE_UNKNOWN, .traces = {STOPS(n1)}),
+    UNREPORTED("the log may only be an old copy", CAUSE_UNKNOWN, .on_nodes = {STOPS(n1)}),
     UNREPORTED("a node never launched it", LAUNCH_FAILURE,
                PEER(TRACE(n2, FATE_ABSENT, .launch = 0)), .suspects = "n2"),
 
     CAUSED("the last to finish is the slow one", SLOW_COMPLETION, LATE,
            .step = STEP(.end = END + 80),
-           .traces = {DONE(n1, END + 60), DONE(n2, END + 80), DONE(n3, END + 79)},
+           .on_nodes = {DONE(n1, END + 60), DONE(n2, END + 80), DONE(n3, END + 79)},
            .suspects = "n[2-3]", .evidence = "after the job's end", .severity = SEVERITY_WARNING),
     CAUSED("the nodes were on time", CAUSE_UNKNOWN, LATE, .step = STEP(.end = END + 50),
-           .traces = {DONE(n1, END + 40)}, .evidence = "it ended 50 s after its job"),
+           .on_nodes = {DONE(n1, END + 40)}, .evidence = "it ended 50 s after its job"),
     CAUSED("slurmctld could not be reached", SLOW_COMPLETION, LATE,
            .notes = {STEP_NOTE(NOTE_STALL)}),
     CAUSED("it is the job's end that is wrong", CAUSE_UNKNOWN, LATE | BIT(BAD_TIMES),
@@ -343,11 +344,11 @@ static const Scene causes[] = {
            .notes = {NODE_NOTE(NOTE_RECORDS_DROPPED, NULL)}, .evidence = "the line"),
     MISSING("no row", RECORD_LOST, PEER(NO_LOG(n2)), .severity = SEVERITY_ERROR),
     MISSING("no row, and no date", RECORD_LOST,
-            .traces = {TRACE(n1, FATE_FINISHED, .done = TIME_UNDATED, .file = NULL)},
+            .on_nodes = {TRACE(n1, FATE_FINISHED, .done = TIME_UNDATED, .file = NULL)},
             .evidence = "ending normally$"),
-    MISSING("no row, and no end", CAUSE_UNKNOWN, .traces = {NO_LOG(n1)}),
+    MISSING("no row, and no end", CAUSE_UNKNOWN, .on_nodes = {NO_LOG(n1)}),
     MISSING("no row, and a log stops", CAUSE_UNKNOWN,
-            .traces = {DONE(n1, END), STOPS(n2), NO_LOG(n3)}, .suspects = "n[2-3]"),
+            .on_nodes = {DONE(n1, END), STOPS(n2), NO_LOG(n3)}, .suspects = "n[2-3]"),
     CAUSED("the logs show the open job over", RECORD_LOST, 0, OPEN_ROW, .job = JOB(RUNNING),
            .job_over = END, .added = BIT(RUNAWAY_JOB), .severity = SEVERITY_ERROR,
            .evidence = "job ending normally"),
@@ -365,9 +366,9 @@ static const Scene causes[] = {
            .dead_sensor = n2, .suspects = "n2", .severity = SEVERITY_WARNING,
            .evidence = "3 W a node"),
     CAUSED("absurd energy", ENERGY_SENSOR, BIT(IMPOSSIBLE_VALUE), .flags = ROW_ENERGY_IMPOSSIBLE,
-           .spoiled = 1U << USAGE_ENERGY, .evidence = "J in 10 min", .suspects = "n1"),
+           .spoiled = 1U << METRIC_ENERGY, .evidence = "J in 10 min", .suspects = "n1"),
     CAUSED("absurd memory", GATHERER_FAULT, BIT(IMPOSSIBLE_VALUE),
-           .spoiled = 1U << USAGE_MEMORY | 1U << USAGE_CPU, .evidence = "its memory or CPU time"),
+           .spoiled = 1U << METRIC_MEMORY | 1U << METRIC_CPU, .evidence = "its memory or CPU time"),
     CAUSED("a report without CPU time", GATHERER_FAULT, BIT(ZERO_CPU),
            .evidence = "it ran 10 min and has no CPU time"),
     UNREPORTED("the gatherer complained", GATHERER_FAULT, .notes = {STEP_NOTE(NOTE_GATHER_FAILED)}),
@@ -377,9 +378,9 @@ static const Scene causes[] = {
     UNREPORTED("closed by force", CAUSE_UNKNOWN, .step = STEP(BLANK, .exit_code = EXIT_NO_REPORT),
                .evidence = "without a report from any node"),
     CAUSED("partial, with no least", CAUSE_UNKNOWN, PARTIAL, .step = STEP(.min_rss = ABSENT),
-           .traces = {NO_LOG(n1)}, .evidence = "only some of its tasks"),
+           .on_nodes = {NO_LOG(n1)}, .evidence = "only some of its tasks"),
     CAUSED("partial, with uneven tasks", CAUSE_UNKNOWN, PARTIAL, .step = STEP(UNEVEN),
-           .traces = {NO_LOG(n1)}, .evidence = "only some of its tasks"),
+           .on_nodes = {NO_LOG(n1)}, .evidence = "only some of its tasks"),
     CAUSED("reversed", CAUSE_UNKNOWN, BIT(BAD_TIMES), .step = STEP(.start = END + 1),
            .evidence = "ends before it starts"),
     CAUSED("early", CAUSE_UNKNOWN, BIT(BAD_TIMES), .step = STEP(OPEN, .start = START - 99),
@@ -399,15 +400,15 @@ END_TEST
 #define HINT(text, ...) CAUSED(text, ENERGY_SENSOR, BIT(ZERO_ENERGY), __VA_ARGS__)
 
 static const Scene hints[] = {
-    HINT("any node's release", .traces = {RUNS(n1, 23, 2, 7), DONE(n2, END)},
+    HINT("any node's release", .on_nodes = {RUNS(n1, 23, 2, 7), DONE(n2, END)},
          .advice = "the node runs 23.02.7.$"),
-    HINT("the suspect's own", .traces = {RUNS(n1, 23, 11, 9), RUNS(n2, 23, 11, 8)},
+    HINT("the suspect's own", .on_nodes = {RUNS(n1, 23, 11, 9), RUNS(n2, 23, 11, 8)},
          .dead_sensor = n2, .advice = "Slurm 23.11.9 no longer has"),
-    HINT("the suspect has the fix", .traces = {RUNS(n1, 23, 11, 8), RUNS(n2, 23, 11, 9)},
+    HINT("the suspect has the fix", .on_nodes = {RUNS(n1, 23, 11, 8), RUNS(n2, 23, 11, 9)},
          .dead_sensor = n2, .advice = "energy figure.$"),
-    HINT("older than the bug", .traces = {RUNS(n1, 20, 2, 7)}, .advice = "energy figure.$"),
+    HINT("older than the bug", .on_nodes = {RUNS(n1, 20, 2, 7)}, .advice = "energy figure.$"),
     CAUSED("2.6 is not named for a month", STEPD_DIED, UNCLOSED, OPEN_ROW,
-           .traces = {TRACE(n1, FATE_SILENT, .release = (const uint32_t[]){2, 5, 7})},
+           .on_nodes = {TRACE(n1, FATE_SILENT, .release = (const uint32_t[]){2, 5, 7})},
            .advice = "the node runs 2.5.7."),
 };
 

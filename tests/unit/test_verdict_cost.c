@@ -1,13 +1,13 @@
 /* How much allocated time has wrong figures. */
+#include "books/cost.h"
 #include "scene.h"
-#include "verdict/cost.h"
 
 #define WIDE_JOB(...)                                                                              \
-    JOB(.node_count = 2, .cpus = 8, .account = "physics", .measured = 1U << USAGE_MEMORY,          \
+    JOB(.node_count = 2, .cpus = 8, .account = "physics", .measured = 1U << METRIC_MEMORY,         \
         __VA_ARGS__)
 #define SPOILED(...)                                                                               \
     {                                                                                              \
-        .step = STEP(__VA_ARGS__), .verdict.spoiled = 1U << USAGE_MEMORY, .missing_joules = 10     \
+        .step = STEP(__VA_ARGS__), .verdict.spoiled = 1U << METRIC_MEMORY, .missing_joules = 10    \
     }
 #define ONE_CPU(from, to)                                                                          \
     SPOILED(.cpus = 1, .node_count = 1, .start = START + (from), .end = START + (to))
@@ -101,8 +101,8 @@ START_TEST(wrong_time_is_counted_once_and_within_the_job)
     ck_assert_double_eq(cost->wrong_cpu_s, costs[_i].wrong_cpu_s);
     ck_assert_double_eq(cost->wrong_node_s, costs[_i].wrong_node_s);
     ck_assert_double_eq(cost->missing_joules, costs[_i].joules);
-    ck_assert_double_eq(cost->trusted_cpu_s[USAGE_MEMORY], cost->cpu_s - cost->wrong_cpu_s);
-    ck_assert_double_eq(cost->trusted_cpu_s[USAGE_ENERGY], 0);
+    ck_assert_double_eq(cost->trusted_cpu_s[METRIC_MEMORY], cost->cpu_s - cost->wrong_cpu_s);
+    ck_assert_double_eq(cost->trusted_cpu_s[METRIC_ENERGY], 0);
 }
 END_TEST
 
@@ -129,15 +129,15 @@ START_TEST(a_book_that_was_never_opened_can_be_cleared)
 }
 END_TEST
 
-#define ENERGY (1U << USAGE_ENERGY)
+#define ENERGY (1U << METRIC_ENERGY)
 
 static const struct {
     const char *why;
     unsigned spoiled;
     Findings findings;
-    Metric recorded;
+    Amount recorded;
     double watts;
-    Metric missing;
+    Amount missing;
 } energies[] = {
     {"the energy is right", 0, BIT(ZERO_RSS), 100, 300, ABSENT},
     {"the draw is not known", ENERGY, BIT(LOW_ENERGY), 100, 0, ABSENT},

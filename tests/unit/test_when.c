@@ -1,6 +1,6 @@
+#include "slurm/time_spec.h"
 #include "suite.h"
 #include "util/wallclock.h"
-#include "util/when.h"
 
 #include <time.h>
 
@@ -56,7 +56,7 @@ static const char *const times[][2] = {
 START_TEST(each_form_of_a_time_is_read)
 {
     int64_t epoch = 0;
-    ck_assert_msg(when_parse(times[_i][0], NOW, &epoch, NULL), "%s", times[_i][0]);
+    ck_assert_msg(time_spec_parse(times[_i][0], NOW, &epoch, NULL), "%s", times[_i][0]);
     ck_assert_str_eq(TIME_TEXT(epoch), times[_i][1]);
 }
 END_TEST
@@ -69,7 +69,7 @@ static const char *const non_times[] = {
 START_TEST(what_is_no_time_or_is_ambiguous_is_refused)
 {
     g_autoptr(GError) error = NULL;
-    ck_assert_msg(!when_parse(non_times[_i], NOW, &(int64_t){0}, &error), "%s", non_times[_i]);
+    ck_assert_msg(!time_spec_parse(non_times[_i], NOW, &(int64_t){0}, &error), "%s", non_times[_i]);
     ck_assert_ptr_nonnull(strstr(error->message, non_times[_i]));
 }
 END_TEST

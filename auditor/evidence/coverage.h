@@ -1,9 +1,0 @@
-/* Where a log can be trusted to be whole, so that its silence means something. */
-#pragma once
-#include "evidence/store.h"
-
-/* Finds each node's gaps, and counts the steps that the logs account for. */
-void coverage_settle(Evidence *evidence);
-/* Fills in trace->fate and trace->covered for a step that ran over [start, end]. Its nodes should
- * have finished by horizon. */
-void coverage_judge(const NodeLog *node, Trace *trace, int64_t start, int64_t end, int64_t horizon);

@@ -1,8 +1,0 @@
-/* The log lines of all of a job's nodes as one story. */
-#pragma once
-#include "explain/alias.h"
-#include "explain/explain.h"
-
-/* rows are those of one run of one job. */
-void timeline_append(GString *out, const Dossier *dossier, const Row *rows, size_t count,
-                     Aliases *aliases);

@@ -1,0 +1,131 @@
+#include "logs/match/node_steps.h"
+
+#include "util/compare.h"
+#include "util/sort.h"
+
+enum {
+    LATE_DONE_S = DAY, /* a node can finish long after its step was closed by force */
+    AHEAD = 16,
+    RUNNING_COST = 2 * MINUTE,
+    CLAIM_S = 3, /* between a step's end and the line of the node that reported last */
+};
+
+static uint32_t *chain_of(const NodeSteps *node_steps, uint64_t key)
+{
+    return &node_steps->chains[key * 0x9e3779b97f4a7c15U >> node_steps->shift];
+}
+
+NodeSteps *node_steps_new(const Logs *logs, uint32_t node)
+{
+    const StepIndex *step_index = logs->step_index;
+    const NodeLog *log = &logs->nodes[MIN(node, logs->node_count)];
+    unsigned bits = g_bit_storage(log->step_count) + 1;
+    NodeSteps *node_steps = g_new(NodeSteps, 1);
+    *node_steps = (NodeSteps){g_new(NodeStep, log->step_count), log->step_count, 64 - bits,
+                              g_new0(uint32_t, 1UL << bits)};
+    for (uint32_t i = 0; i < node_steps->count; i++) {
+        /* A node's steps lie far apart in the step index, so each is a cache miss, and its job
+         * another.
+         */
+        if (i + 2 * AHEAD < node_steps->count) {
+            __builtin_prefetch(indexed_step(step_index, log->steps[i + 2 * AHEAD].step));
+            __builtin_prefetch(
+                indexed_job(step_index, indexed_step(step_index, log->steps[i + AHEAD].step)->job));
+        }
+        const IndexedStep *step = indexed_step(step_index, log->steps[i].step);
+        const IndexedJob *job = indexed_job(step_index, step->job);
+        uint32_t *chain = chain_of(node_steps, step_key(job->id, step->id));
+        node_steps->runs[i] = (NodeStep){
+            .key = step_key(job->id, step->id),
+            .start = job->undated ? 0 : step->start,
+            .end = (uint32_t)(job->undated ? NO_LIMIT : store_step_end(step_index, step)),
+            .next = *chain,
+            .complete = (step->flags & ROW_COMPLETE) != 0,
+            .alone = indexed_nodes(step_index, step)->count == 1};
+        *chain = i + 1;
+    }
+    return node_steps;
+}
+
+/* How badly a line fits a run; negative where it cannot be that run's. */
+static int64_t misfit(const NodeStep *run, const Event *event, int64_t slack)
+{
+    int64_t time = event->time;
+    if (time == TIME_UNDATED || !run->start)
+        return (event->is_done ? run->done : run->launch) != 0;
+    if (time + slack < run->start || time > run->end + slack + (event->is_done ? LATE_DONE_S : 0))
+        return -1;
+    if (!event->is_done)
+        return ABS(time - run->start);
+    int64_t early = MAX(run->start - time, 0);
+    return early + (run->end == NO_LIMIT ? RUNNING_COST : ABS(time - run->end));
+}
+
+NodeStep *node_steps_find(const NodeSteps *node_steps, const Event *event, int64_t slack)
+{
+    uint64_t key = step_key(event->job, event->step);
+    NodeStep *best = NULL;
+    int64_t least = INT64_MAX;
+    for (uint32_t i = *chain_of(node_steps, key); i; i = node_steps->runs[i - 1].next) {
+        NodeStep *run = &node_steps->runs[i - 1];
+        int64_t cost = run->key == key ? misfit(run, event, slack) : -1;
+        if (cost >= 0 && cost <= least) {
+            best = run;
+            least = cost;
+        }
+    }
+    return best;
+}
+
+/* Steps that surely logged their end go first, so that a line is never taken from one of them to
+ * cover for a slurmstepd that died. */
+static int claim_order(const NodeStep *run)
+{
+    return run->complete ? 0 : (int32_t)run->key == STEP_EXTERN ? 1 : 2;
+}
+
+static void claim_nearest(NodeStep *run, const GArray *times, bool *taken)
+{
+    uint32_t from = run->end - MIN(run->end, CLAIM_S);
+    guint best = times->len;
+    int64_t least = CLAIM_S + 1;
+    for (guint i = array_lower_bound(times, &from, compare_uint32);
+         i < times->len && g_array_index(times, uint32_t, i) <= (int64_t)run->end + CLAIM_S; i++) {
+        int64_t distance = ABS((int64_t)g_array_index(times, uint32_t, i) - run->end);
+        if (!taken[i] && distance < least) {
+            best = i;
+            least = distance;
+        }
+    }
+    if (best < times->len) {
+        taken[best] = true;
+        run->done = g_array_index(times, uint32_t, best);
+    }
+}
+
+void node_steps_claim(NodeSteps *node_steps, GArray *times)
+{
+    g_array_sort(times, compare_uint32);
+    g_autofree bool *taken = g_new0(bool, times->len + 1);
+    for (int order = 0; order <= 2; order++) {
+        for (NodeStep *run = node_steps->runs; run < node_steps->runs + node_steps->count; run++) {
+            if (!run->done && claim_order(run) == order)
+                claim_nearest(run, times, taken);
+        }
+    }
+    guint left = 0;
+    for (guint i = 0; i < times->len; i++) {
+        if (!taken[i])
+            g_array_index(times, uint32_t, left++) = g_array_index(times, uint32_t, i);
+    }
+    g_array_set_size(times, left);
+}
+
+void node_steps_free(NodeSteps *node_steps)
+{
+    if (!node_steps)
+        return;
+    g_free(node_steps->runs);
+    g_free(node_steps->chains);
+    g_free(node_steps);
+}

@@ -1,0 +1,100 @@
+/* What the logs say about one step. */
+#pragma once
+#include "model/job.h"
+
+/* Log messages that mean something. All others are routine. */
+typedef enum {
+    NOTE_LAUNCH,
+    NOTE_DONE,
+    NOTE_RANK_TIMEOUT,
+    NOTE_RANK_RANGE,
+    NOTE_STALL, /* the step's end was held up */
+    NOTE_UNKILLABLE,
+    NOTE_STEPD_FATAL,
+    NOTE_OOM,
+    NOTE_KILLED, /* SIGKILL from nobody in particular: the OOM killer, unless Slurm sent it */
+    NOTE_THREAD_LIMIT,
+    NOTE_LAUNCH_FAILED,
+    NOTE_GATHER_FAILED,
+    NOTE_ENERGY_FAILED,
+    NOTE_SAMPLING_OFF,
+    NOTE_CANCELLED,
+    NOTE_SLURMD_STARTED,
+    NOTE_BOOTED,
+    NOTE_SLURMD_FATAL,
+    NOTE_CLOCK_REJECTED,
+    /* These are not about the host that wrote them. */
+    NOTE_NODE_FAILED,
+    NOTE_REPORT_DISCARDED,
+    NOTE_RECORDS_DROPPED,
+    NOTE_EXTRACT_BEGINS,
+    NOTE_EXTRACT_ENDS,
+    NOTE_KIND_COUNT,
+} NoteKind;
+
+/* The time of a line whose format has no date. */
+enum {
+    TIME_UNDATED = 1
+};
+
+typedef struct {
+    NoteKind kind;
+    int64_t time, last;  /* repeats of a message are folded into one note */
+    uint32_t job;        /* 0 for a message about the node or the cluster */
+    int32_t step;        /* STEP_NONE for one about the whole job */
+    uint32_t numbers[3]; /* the message's own, in its order */
+    const char *node;    /* a host list; NULL when the line names none */
+    const char *text, *file;
+} Note;
+
+typedef enum {
+    FATE_UNKNOWN,    /* no log, or one that does not cover the step */
+    FATE_UNFINISHED, /* launched, and the log, whole so far, stops before the step's end */
+    FATE_SILENT,     /* launched and never finished, in a log that covers the whole step */
+    FATE_ABSENT,     /* never launched, in such a log */
+    FATE_FINISHED,
+    FATE_COUNT,
+} Fate;
+
+/* One step on one node. */
+typedef struct {
+    const char *node, *file; /* file may be NULL */
+    const uint32_t *release; /* the three numbers of slurmd's version; may be NULL */
+    Fate fate;
+    bool covered;         /* no line is known to be missing while the step ran */
+    int64_t launch, done; /* 0 when not seen */
+} StepOnNode;
+
+typedef struct {
+    bool checked;     /* there were logs */
+    bool all_nodes;   /* traces holds each of the step's nodes, in rank order */
+    GArray *on_nodes; /* of StepOnNode */
+    GPtrArray *notes; /* of Note: about the step, its job or its nodes, in that order */
+    int64_t job_over; /* when the logs show an open job to have ended; else 0 */
+} LogFacts;
+
+static inline void log_facts_clear(LogFacts *log_facts)
+{
+    g_clear_pointer(&log_facts->on_nodes, g_array_unref);
+    g_clear_pointer(&log_facts->notes, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LogFacts, log_facts_clear)
+
+/* A step that the logs show and that no row of the survey matched. */
+typedef struct {
+    uint32_t job;
+    int32_t step;
+    int64_t launch, done; /* the first and the last over its nodes; 0 when not seen */
+    uint32_t cluster;     /* that of its nodes' other steps */
+    bool trusted;         /* its nodes are known to belong to that cluster */
+    GArray *on_nodes;
+} Unmatched;
+
+/* One line of a job's timeline. */
+typedef struct {
+    int64_t time;
+    uint32_t job; /* 0 for a message about the node */
+    int32_t step; /* of its prefix, or STEP_NONE */
+    const char *node, *text;
+    bool routine;
+} TimelineLine;

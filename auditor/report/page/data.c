@@ -1,0 +1,184 @@
+#include "report/page/data.h"
+
+#include "report/columns.h"
+#include "report/wording.h"
+#include "slurm/hostlist.h"
+#include "util/text.h"
+#include "util/wallclock.h"
+
+enum {
+    MAP_RESOLUTION = 500
+};
+
+static json_t *text_json(const char *bytes)
+{
+    g_autofree char *text = text_printable(bytes);
+    return json_string_nocheck(text);
+}
+
+static json_t *texts_json(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    for (guint i = 0; texts && i < texts->len; i++)
+        json_array_append_new(array, text_json(texts->pdata[i]));
+    return array;
+}
+
+/* Wall-clock time, so that the map agrees with the table in whatever zone it is opened. */
+static json_int_t wall(GTimeZone *zone, int64_t epoch)
+{
+    return epoch ? epoch + zone_offset(zone, epoch) : 0;
+}
+
+static json_t *columns_json(void)
+{
+    json_t *array = json_array();
+    for (const Column *column = columns; column < columns + column_count; column++)
+        json_array_append_new(array,
+                              json_pack("{ss ss sb}", "name", column->name, "meaning",
+                                        column->meaning, "numeric", column->type == COLUMN_NUMBER));
+    return array;
+}
+
+static json_t *meanings_json(void)
+{
+    json_t *meanings = json_object();
+    for (Finding i = 0; i < FINDING_COUNT; i++)
+        json_object_set_new(meanings, finding_info[i].name, json_string(finding_info[i].meaning));
+    for (Cause i = 0; i < CAUSE_COUNT; i++)
+        json_object_set_new(meanings, cause_info[i].name, json_string(cause_info[i].meaning));
+    return meanings;
+}
+
+static json_t *incident_json(const Audit *audit, const Incident *incident)
+{
+    g_autofree char *place = wording_place(audit, incident);
+    g_autofree char *trouble = wording_trouble(incident);
+    g_autofree char *period = wording_period(audit, incident);
+    const CauseInfo *cause = &cause_info[incident->cause];
+    return json_pack("{ss so so so ss ss sI}", "severity", severity_name(incident->severity),
+                     "place", text_json(place), "trouble", text_json(trouble), "period",
+                     text_json(period), "cause", cause->name, "action", cause->action, "steps",
+                     (json_int_t)incident->steps);
+}
+
+static json_t *node_json(const NodeStatus *node, GTimeZone *zone)
+{
+    json_t *gaps = json_array();
+    int64_t shown = 0;
+    for (guint i = 0; node->gaps && node->log_last && i < node->gaps->len; i++) {
+        int64_t gap = g_array_index(node->gaps, uint32_t, i);
+        if (ABS(gap - shown) > (node->log_last - node->log_first) / MAP_RESOLUTION) {
+            json_array_append_new(gaps, json_integer(wall(zone, gap)));
+            shown = gap;
+        }
+    }
+    return json_pack("{so so sI sI so}", "cluster", text_json(node->cluster), "name",
+                     text_json(node->name), "first", wall(zone, node->log_first), "last",
+                     wall(zone, node->log_last), "gaps", gaps);
+}
+
+static json_t *cost_json(const Cost *cost)
+{
+    const double *trusted = cost->trusted_cpu_s;
+    return json_pack("{so so sf sf sf sf s[fff]}", "cluster", text_json(cost->cluster), "account",
+                     text_json(cost->account), "cpu", cost->cpu_s, "wrongCpu", cost->wrong_cpu_s,
+                     "wrongNode", cost->wrong_node_s, "joules", cost->missing_joules, "trusted",
+                     trusted[METRIC_MEMORY], trusted[METRIC_ENERGY], trusted[METRIC_DISK]);
+}
+
+/* Cells repeat, so each is an index in one list of texts. */
+typedef struct {
+    json_t *rows, *texts, *indexes;
+    json_t *marks; /* for the map: [incident, severity, cluster, hostlist, start, end] */
+    json_t *hosts; /* hostlist -> its names */
+    GTimeZone *zone;
+} Sheet;
+
+static json_t *sheet_index(const Sheet *sheet, const char *text)
+{
+    json_t *index = json_object_get(sheet->indexes, text);
+    if (!index) {
+        index = json_integer((json_int_t)json_array_size(sheet->texts));
+        json_object_set_new_nocheck(sheet->indexes, text, index);
+        json_array_append_new(sheet->texts, text_json(text));
+    }
+    return index;
+}
+
+static void sheet_add_mark(const Sheet *sheet, const Incident *mark, unsigned number)
+{
+    const char *nodes = mark->nodes ? mark->nodes : "";
+    g_autofree char *key = text_printable(nodes);
+    if (!json_object_get(sheet->hosts, key)) {
+        g_autoptr(GPtrArray) names = hostlist_expand(nodes, NULL);
+        json_object_set_new(sheet->hosts, key, texts_json(names));
+    }
+    json_array_append_new(
+        sheet->marks,
+        json_pack("[iOOOII]", (int)number, sheet_index(sheet, severity_name(mark->severity)),
+                  sheet_index(sheet, mark->cluster ? mark->cluster : ""), sheet_index(sheet, nodes),
+                  wall(sheet->zone, mark->first), wall(sheet->zone, MAX(mark->first, mark->last))));
+}
+
+static void sheet_add_row(const Sheet *sheet, const Row *row)
+{
+    g_auto(Cell) cell = {0};
+    json_t *cells = json_array();
+    for (size_t i = 0; i < column_count; i++)
+        json_array_append(cells, sheet_index(sheet, column_text(&columns[i], row, &cell).at));
+    json_array_append_new(sheet->rows, cells);
+    if (!row->incident)
+        return;
+    Incident mark = {.severity = row->verdict.severity,
+                     .cluster = row->cluster,
+                     .nodes = row->verdict.suspect_nodes};
+    if (!row->job->undated)
+        row_period(row, &mark.first, &mark.last);
+    sheet_add_mark(sheet, &mark, row->incident);
+}
+
+static json_t *sheet_json(const Audit *audit, GTimeZone *zone)
+{
+    json_auto_t *indexes = json_object();
+    Sheet sheet = {json_array(), json_array(), indexes, json_array(), json_object(), zone};
+    for (Severity severity = SEVERITY_ERROR; severity != SEVERITY_NONE; severity--) {
+        for (guint i = 0; i < audit->rows->len && json_array_size(sheet.rows) < PAGE_MAX_ROWS;
+             i++) {
+            if (audit_row(audit, i)->verdict.severity == severity)
+                sheet_add_row(&sheet, audit_row(audit, i));
+        }
+    }
+    for (guint i = 0; i < audit->incidents->len; i++) {
+        if (!audit_incident(audit, i)->steps)
+            sheet_add_mark(&sheet, audit_incident(audit, i), i + 1);
+    }
+    return json_pack("{so so so so so si}", "columns", columns_json(), "texts", sheet.texts, "rows",
+                     sheet.rows, "marks", sheet.marks, "hosts", sheet.hosts, "total",
+                     (int)audit->rows->len);
+}
+
+json_t *page_data(const Audit *audit)
+{
+    g_autoptr(GTimeZone) zone = g_time_zone_new_local();
+    g_autoptr(GPtrArray) scope = wording_scope(audit);
+    json_t *incidents = json_array();
+    for (guint i = 0; i < audit->incidents->len; i++)
+        json_array_append_new(incidents, incident_json(audit, audit_incident(audit, i)));
+    json_t *nodes = json_array();
+    for (guint i = 0; i < audit->nodes->len; i++)
+        json_array_append_new(nodes, node_json(audit_node(audit, i), zone));
+    json_t *costs = json_array();
+    for (guint i = 0; i < audit->costs->len; i++)
+        json_array_append_new(costs, cost_json(audit->costs->pdata[i]));
+    Cost total = cost_total(audit, NULL);
+    return json_pack(
+        "{ss sb sI sI sI sI so so so so so so so so so so}", "made", TIME_TEXT(audit->now),
+        "incomplete", audit_is_incomplete(audit), "since", wall(zone, audit->window.since), "until",
+        wall(zone, MIN(audit->window.until, audit->now)), "errors",
+        (json_int_t)audit_count(audit, SEVERITY_ERROR), "warnings",
+        (json_int_t)audit_count(audit, SEVERITY_WARNING), "clusters", texts_json(audit->clusters),
+        "scope", texts_json(scope), "notices", texts_json(audit->notices), "failures",
+        texts_json(audit->failures), "meanings", meanings_json(), "incidents", incidents, "nodes",
+        nodes, "costs", costs, "total", cost_json(&total), "sheet", sheet_json(audit, zone));
+}

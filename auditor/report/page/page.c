@@ -1,0 +1,51 @@
+/* One HTML file that needs nothing else. Users' text reaches it only as JSON, which its script
+ * puts on the page as text. */
+#include "report/format.h"
+#include "report/page/data.h"
+#include "report/wording.h"
+#include "util/embedded.h"
+#include "util/template.h"
+#include "util/text.h"
+
+EMBED(page_html, "auditor/report/page/page.html");
+EMBED(page_css, "auditor/report/page/page.css");
+EMBED(page_js, "auditor/report/page/page.js");
+
+/* Inside a script element, `<` is the one character that could end it. */
+static int append_json(const char *json, size_t size, void *text)
+{
+    for (size_t i = 0; i < size; i++) {
+        if (json[i] == '<')
+            g_string_append(text, "\\u003c");
+        else
+            g_string_append_c(text, json[i]);
+    }
+    return 0;
+}
+
+/* For the Content-Security-Policy, which lets no other script run. */
+static char *script_digest(void)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, (const guchar *)page_js, -1);
+    guint8 digest[32];
+    gsize size = sizeof digest;
+    g_checksum_get_digest(checksum, digest, &size);
+    return g_base64_encode(digest, size);
+}
+
+static void write_page(FILE *out, const Audit *audit, const Dialect *dialect G_GNUC_UNUSED)
+{
+    json_auto_t *data = page_data(audit);
+    g_autoptr(GString) json = g_string_new(NULL);
+    json_dump_callback(data, append_json, json, JSON_COMPACT);
+    g_autofree char *subject = wording_subject(audit);
+    g_autofree char *printable = text_printable(subject);
+    g_autofree char *title = g_markup_escape_text(printable, -1);
+    g_autofree char *digest = script_digest();
+    g_autofree char *page = template_fill(page_html, "title", title, "digest", digest, "style",
+                                          page_css, "data", json->str, "script", page_js, NULL);
+    fputs(page, out);
+}
+
+const Format page_format = {"html", write_page, false};

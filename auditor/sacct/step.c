@@ -1,0 +1,134 @@
+#include "sacct/step.h"
+
+#include <signal.h>
+
+enum {
+    /* During a suspension the column holds an epoch time instead of a length. */
+    MAX_SUSPENDED_S = 3650 * DAY
+};
+
+int64_t listed_time(const ListedRow *row, Slot slot, WallClock *clock, int64_t earliest)
+{
+    const CellValue *time = &row->number[slot];
+    if (time->value == ABSENT)
+        return 0;
+    int64_t value = (int64_t)time->value;
+    return time->local ? wall_to_epoch(clock, value, earliest + HOUR / 2 - 1) : value;
+}
+
+bool listed_is_open(const ListedRow *row, const Bindings *bindings)
+{
+    if (bindings_have(bindings, SLOT_END))
+        return !listed_has(row, SLOT_END);
+    return listed_state(row) <= STATE_SUSPENDED;
+}
+
+Times listed_times(const ListedRow *row, const Bindings *bindings, WallClock *clock,
+                   int64_t earliest)
+{
+    const CellValue *elapsed = &row->number[SLOT_ELAPSED];
+    Times times = {.start = listed_time(row, SLOT_START, clock, earliest),
+                   .suspended_s = listed_count(row, SLOT_SUSPENDED)};
+    if (elapsed->value == ABSENT) {
+        times.end = listed_time(row, SLOT_END, clock, times.start);
+        return times;
+    }
+    int64_t ran = listed_count(row, SLOT_ELAPSED);
+    int64_t span = ran + (times.suspended_s < MAX_SUSPENDED_S ? times.suspended_s : 0);
+    if (listed_is_open(row, bindings)) {
+        times.seen_at = times.start ? times.start + span : 0;
+        return times;
+    }
+    times.end =
+        listed_time(row, SLOT_END, clock, (times.start ? times.start : earliest) + span - 1);
+    if (!times.end) {
+        times.end = times.start ? times.start + span : 0;
+    } else if (!times.start) {
+        times.start = span || !bindings_have(bindings, SLOT_START) ? MAX(times.end - span, 1) : 0;
+    } else if (times.end - times.start != span) {
+        times.start = listed_time(row, SLOT_START, clock, times.end - span - HOUR / 2);
+        if (!bindings_have(bindings, SLOT_SUSPENDED) && !elapsed->slack)
+            times.suspended_s = MAX(times.end - times.start - ran, 0);
+    }
+    return times;
+}
+
+Times listed_times_undated(const ListedRow *row, const Bindings *bindings)
+{
+    int64_t until = UNDATED_START + (int64_t)listed_count(row, SLOT_ELAPSED);
+    if (!listed_is_open(row, bindings))
+        return (Times){.start = UNDATED_START, .end = until};
+    return (Times){.start = listed_state(row) == STATE_PENDING ? 0 : UNDATED_START,
+                   .seen_at = until};
+}
+
+bool listed_has_usage(const ListedRow *row)
+{
+    return listed_has(row, SLOT_TASKS) || listed_has(row, SLOT_MAX_RSS) ||
+           listed_has(row, SLOT_AVE_RSS) || listed_has(row, SLOT_DISK_READ);
+}
+
+static int32_t exit_code_of(const ListedRow *row, const Bindings *bindings, const Step *step)
+{
+    if (bindings_have(bindings, SLOT_EXIT)) {
+        if (listed_has(row, SLOT_EXIT))
+            return (int32_t)row->number[SLOT_EXIT].value;
+        return step->end ? EXIT_NO_REPORT : 0;
+    }
+    /* slurmdbd derives these three states from the exit code. */
+    return step->state == STATE_FAILED          ? 1 << 8
+           : step->state == STATE_CANCELLED     ? SIGTERM
+           : step->state == STATE_OUT_OF_MEMORY ? EXIT_OUT_OF_MEMORY
+                                                : 0;
+}
+
+static bool surely_below(const CellValue *a, const CellValue *b)
+{
+    return a->value < b->value && b->value - a->value > a->slack + b->slack;
+}
+
+/* The rules compare the three, so an order that only rounding gave them must not be kept. */
+static void fill_memory(const ListedRow *row, const Bindings *bindings, Step *step)
+{
+    const CellValue *max = &row->number[SLOT_MAX_RSS];
+    const CellValue *ave = &row->number[SLOT_AVE_RSS];
+    const CellValue *min = &row->number[SLOT_MIN_RSS];
+    step->max_rss = max->value;
+    step->min_rss = min->value;
+    step->ave_rss = MAX(max->slack, ave->slack) < SLACK_UNBOUNDED ? ave->value : ABSENT;
+    if (step->ave_rss != ABSENT && min->value != ABSENT && !surely_below(ave, min))
+        step->ave_rss = MAX(step->ave_rss, min->value);
+    if (step->ave_rss != ABSENT && !surely_below(max, ave))
+        step->ave_rss = MIN(step->ave_rss, max->value);
+    if (bindings_have(bindings, SLOT_MAX_RSS))
+        return;
+
+    step->max_rss = ave->value;
+    if (!bindings_have(bindings, SLOT_AVE_RSS) && listed_has(row, SLOT_TOTAL_RSS) && step->tasks)
+        step->max_rss = row->number[SLOT_TOTAL_RSS].value / step->tasks;
+    /* An average that equals the maximum would prove that every task was counted. */
+    if (step->ave_rss < step->min_rss && step->min_rss != ABSENT)
+        step->max_rss = step->min_rss;
+    else
+        step->ave_rss = ABSENT;
+}
+
+void listed_fill_step(const ListedRow *row, const Bindings *bindings, Step *step)
+{
+    const CellValue *number = row->number;
+    step->state = listed_state(row);
+    step->exit_code = exit_code_of(row, bindings, step);
+    step->tasks = listed_count(row, SLOT_TASKS);
+    step->node_count = listed_count(row, SLOT_NODE_COUNT);
+    step->cpus = listed_count(row, SLOT_CPUS);
+    fill_memory(row, bindings, step);
+    step->disk_read = number[SLOT_DISK_READ].value;
+    step->disk_write = number[SLOT_DISK_WRITE].value;
+    step->energy = number[SLOT_ENERGY].value;
+    step->cpu_us = number[SLOT_CPU].value;
+    if (step->cpu_us == ABSENT && listed_has(row, SLOT_USER_CPU) &&
+        listed_has(row, SLOT_SYSTEM_CPU))
+        step->cpu_us = number[SLOT_USER_CPU].value + number[SLOT_SYSTEM_CPU].value;
+    step->sampled_cpu_ms =
+        listed_has(row, SLOT_SAMPLED_CPU) ? number[SLOT_SAMPLED_CPU].value / 1000 : ABSENT;
+}

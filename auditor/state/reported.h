@@ -1,0 +1,8 @@
+/* What earlier runs reported, so that each finding is reported once. */
+#pragma once
+#include "model/audit.h"
+#include "state/state_file.h"
+
+/* Takes out and counts what says nothing new. Then remembers all that audit held, as seen at
+ * that time: a finding that is still in the window must not expire. */
+void reported_filter(StateFile *state, Audit *audit, int64_t seen);
