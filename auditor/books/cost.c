@@ -1,7 +1,5 @@
 #include "books/cost.h"
 
-#include "util/compare.h"
-
 #include <math.h>
 
 /* What one faulty step cost, or the dearest of several that overlap. */
@@ -30,9 +28,7 @@ CostBook cost_book_new(Audit *audit)
 
 static Cost *cost_of(CostBook *book, const char *cluster, const Job *job)
 {
-    Cost key;
-    key.cluster = cluster;
-    key.account = job->account ? job->account : "";
+    Cost key = {.cluster = cluster, .account = job->account ? job->account : ""};
     Cost *cost = g_hash_table_lookup(book->by_account, &key);
     if (!cost) {
         cost = g_new(Cost, 1);
@@ -54,13 +50,13 @@ static double job_seconds(const Job *job)
 
 void cost_add_job(CostBook *book, const char *cluster, const Job *job)
 {
-    unsigned measured = job_measured(job);
+    Metrics measured = job_measured(job);
     Cost *cost = cost_of(book, cluster, job);
     double seconds = job_seconds(job);
     cost->cpu_s += seconds * job->cpus;
     cost->node_s += seconds * job->node_count;
-    for (Metric usage = 0; usage < METRIC_COUNT; usage++)
-        cost->trusted_cpu_s[usage] += (measured >> usage & 1) * seconds * job->cpus;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        cost->trusted_cpu_s[metric] += (measured >> metric & 1) * seconds * job->cpus;
 }
 
 static Loss loss_of(const Row *row)
@@ -74,16 +70,15 @@ static Loss loss_of(const Row *row)
     loss.node_s = seconds * nodes;
     loss.cpu_s = row->step.cpus ? seconds * row->step.cpus
                                 : loss.node_s * job->cpus / MAX(job->node_count, 1);
-    for (Metric usage = 0; usage < METRIC_COUNT; usage++)
-        loss.spoiled_cpu_s[usage] = (row->verdict.spoiled >> usage & 1) * loss.cpu_s;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        loss.spoiled_cpu_s[metric] = (row->verdict.spoiled >> metric & 1) * loss.cpu_s;
     return loss;
 }
 
 static int loss_compare(const void *a, const void *b)
 {
     RETURN_UNLESS_EQUAL(((const Loss *)a)->start, ((const Loss *)b)->start);
-    RETURN_UNLESS_EQUAL(((const Loss *)b)->end, ((const Loss *)a)->end);
-    return 0;
+    return COMPARE(((const Loss *)b)->end, ((const Loss *)a)->end);
 }
 
 static double sum(double a, double b)
@@ -97,8 +92,9 @@ static void combine(Loss *into, const Loss *other, double (*how)(double, double)
     into->cpu_s = how(into->cpu_s, other->cpu_s);
     into->node_s = how(into->node_s, other->node_s);
     into->joules = how(into->joules, other->joules);
-    for (Metric usage = 0; usage < METRIC_COUNT; usage++)
-        into->spoiled_cpu_s[usage] = how(into->spoiled_cpu_s[usage], other->spoiled_cpu_s[usage]);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        into->spoiled_cpu_s[metric] =
+            how(into->spoiled_cpu_s[metric], other->spoiled_cpu_s[metric]);
 }
 
 /* Steps that overlap share their CPUs and their nodes' energy, so only the dearest counts. */
@@ -121,7 +117,7 @@ static Loss total_loss(GArray *losses)
 
 static void add_job_faults(CostBook *book, const Row *rows, size_t count)
 {
-    g_autoptr(GArray) losses = g_array_new(FALSE, FALSE, sizeof(Loss));
+    g_autoptr(GArray) losses = ARRAY_OF(Loss);
     for (size_t i = 0; i < count; i++) {
         Loss loss = loss_of(&rows[i]);
         if (rows[i].verdict.spoiled)
@@ -130,7 +126,7 @@ static void add_job_faults(CostBook *book, const Row *rows, size_t count)
     if (!losses->len)
         return;
     const Job *job = rows->job;
-    unsigned measured = job_measured(job);
+    Metrics measured = job_measured(job);
     /* A runaway job goes on being billed. */
     if (!job->end)
         cost_add_job(book, rows->cluster, job);
@@ -140,9 +136,9 @@ static void add_job_faults(CostBook *book, const Row *rows, size_t count)
     cost->wrong_cpu_s += fmin(total.cpu_s, job_cpu_s);
     cost->wrong_node_s += fmin(total.node_s, job_seconds(job) * job->node_count);
     cost->missing_joules += total.joules;
-    for (Metric usage = 0; usage < METRIC_COUNT; usage++)
-        cost->trusted_cpu_s[usage] -=
-            (measured >> usage & 1) * fmin(total.spoiled_cpu_s[usage], job_cpu_s);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        cost->trusted_cpu_s[metric] -=
+            (measured >> metric & 1) * fmin(total.spoiled_cpu_s[metric], job_cpu_s);
 }
 
 void cost_add_faults(CostBook *book)
@@ -155,10 +151,12 @@ void cost_add_faults(CostBook *book)
 
 Amount cost_missing_joules(const Row *row, double watts, int64_t seconds)
 {
-    if (!(row->verdict.spoiled & 1U << METRIC_ENERGY) || watts == 0)
+    if (!(row->verdict.spoiled & BIT(METRIC_ENERGY)) || watts == 0)
         return ABSENT;
-    bool is_usable = row->step.energy != ABSENT && !(row->verdict.findings & BIT(IMPOSSIBLE_VALUE));
-    return (Amount)fmax(watts * (double)seconds - (is_usable ? (double)row->step.energy : 0), 0);
+    bool is_usable = row->step.usage[METRIC_ENERGY] != ABSENT &&
+                     !(row->verdict.findings & BIT(IMPOSSIBLE_VALUE));
+    return (Amount)fmax(
+        watts * (double)seconds - (is_usable ? (double)row->step.usage[METRIC_ENERGY] : 0), 0);
 }
 
 void cost_book_clear(CostBook *book)

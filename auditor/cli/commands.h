@@ -1,18 +1,14 @@
 /* The commands. Each returns its exit status, and sets error with STATUS_FAILED. */
 #pragma once
-#include "engine/run.h"
+#include "cli/plan.h"
+#include "engine/engine.h"
 
-typedef enum {
-    STATUS_CLEAR,
-    STATUS_FOUND,
-    STATUS_FAILED,
-    STATUS_INCOMPLETE
-} Status;
+typedef enum { STATUS_CLEAR, STATUS_FOUND, STATUS_FAILED, STATUS_INCOMPLETE } Status;
 
-Status command_audit(Plan *plan, GError **error);
-Status command_explain(Plan *plan, GError **error);
-Status command_extract(Plan *plan, GError **error);
-Status command_doctor(Plan *plan, GError **error);
+Status command_audit(const Options *options, Plan *plan, GError **error);
+Status command_explain(const Options *options, Plan *plan, GError **error);
+Status command_extract(const Options *options, Plan *plan, GError **error);
+Status command_doctor(const Options *options, Plan *plan, GError **error);
 Status command_print_sql(Plan *plan, GError **error);
 
 Status status_of(const Audit *audit);

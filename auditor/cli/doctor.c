@@ -1,21 +1,13 @@
 /* `audit doctor`: a trial audit, told as what works and what to mend. */
 #include "cli/commands.h"
 #include "cli/ticker.h"
+#include "model/thresholds.h"
 #include "slurm/hostlist.h"
 #include "util/text.h"
-#include "util/wallclock.h"
 
-enum {
-    LABEL_WIDTH = 6,
-    WIDTH = 100,
-    MAX_LIST = 200
-};
+enum { LABEL_WIDTH = 6, WIDTH = 100, MAX_LIST = 200 };
 
-typedef enum {
-    FINE,
-    NOTE,
-    MEND
-} Mark;
+typedef enum { FINE, NOTE, MEND } Mark;
 
 typedef struct {
     GString *text;
@@ -44,7 +36,7 @@ static void check_configuration(Checklist *list, const Plan *plan)
             "$SLURM_CONF");
     say(list, FINE, "settings from %s: a sample every %s; steps may end %s after their job",
         plan->conf->path ? plan->conf->path : "the defaults", SPAN_TEXT(site->sample_s),
-        SPAN_TEXT(site->late_grace_s));
+        SPAN_TEXT(late_grace_s(site)));
     if (site->steps_unstored)
         say(list, MEND,
             "AccountingStorageEnforce stores no steps, so there is nothing to audit; remove "
@@ -56,22 +48,19 @@ static void check_configuration(Checklist *list, const Plan *plan)
 
 static void check_metrics(Checklist *list, Run *run, uint32_t cluster)
 {
-    static const char *const usages[METRIC_COUNT][2] = {
-        [METRIC_MEMORY] = {"memory", "JobAcctGatherType"},
-        [METRIC_ENERGY] = {"energy", "AcctGatherEnergyType"},
-        [METRIC_DISK] = {"disk use", "JobAcctGatherType"},
-        [METRIC_CPU] = {"CPU time", "JobAcctGatherType"}};
     const Baseline *baseline = run_baseline(run, cluster);
     const char *name = run->clusters->pdata[cluster];
-    for (Metric usage = 0; usage < METRIC_COUNT; usage++) {
-        if (baseline->had_now & 1U << usage)
-            say(list, FINE, "cluster %s gathers %s", name, usages[usage][0]);
-        else if (baseline->had & 1U << usage)
-            say(list, MEND, "cluster %s has stopped gathering %s; check %s", name, usages[usage][0],
-                usages[usage][1]);
-        else
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const char *what = metric_info[metric].words;
+        const char *setting =
+            metric == METRIC_ENERGY ? "AcctGatherEnergyType" : "JobAcctGatherType";
+        if (baseline->had_now & BIT(metric))
+            say(list, FINE, "cluster %s gathers %s", name, what);
+        else if (baseline->had & BIT(metric))
+            say(list, MEND, "cluster %s has stopped gathering %s; check %s", name, what, setting);
+        else if (metric_info[metric].role != DETAIL)
             say(list, NOTE, "cluster %s shows no %s, so that is not audited; %s turns it on", name,
-                usages[usage][0], usages[usage][1]);
+                what, setting);
     }
 }
 
@@ -136,7 +125,7 @@ static void check_run(Checklist *list, Run *run)
         say(list, NOTE, "%s", (char *)audit->notices->pdata[i]);
 }
 
-Status command_doctor(Plan *plan, GError **error)
+Status command_doctor(const Options *options, Plan *plan, GError **error)
 {
     Checklist list = {g_string_new(NULL), false};
     check_configuration(&list, plan);
@@ -145,7 +134,7 @@ Status command_doctor(Plan *plan, GError **error)
     bool audited = run_audit(&run, plan, ROWS_OF_FAULTS, &problem);
     if (run.source) {
         g_autofree char *source =
-            plan->options->sacct ? g_strdup(run.source->name) : database_describe(run.source);
+            options->sacct ? g_strdup(run.source->name) : database_describe(run.source);
         g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
         for (char **line = lines; *line; line++)
             say(&list, FINE, "%s", *line);

@@ -2,11 +2,8 @@
 #include "report/explain/explain.h"
 #include "cli/commands.h"
 #include "cli/ticker.h"
-#include "util/compare.h"
 
-enum {
-    MAX_SIBLINGS = 100
-};
+enum { MAX_SIBLINGS = 100 };
 
 typedef struct {
     Audit *audit;
@@ -16,30 +13,24 @@ typedef struct {
     int likeness;
 } Search;
 
-static bool is_healthy(const StepIndex *step_index, uint32_t index)
+static bool is_healthy(const Run *run, const IndexedJob *job)
 {
-    const IndexedJob *job = indexed_job(step_index, index);
-    uint32_t end = step_index_steps_end(step_index, index);
-    for (uint32_t i = job->first_step; i < end; i++) {
-        if (indexed_step(step_index, i)->faults)
+    for (uint32_t i = job->first_step; i < job->steps_end; i++) {
+        if (!run_first_look_stands(run, indexed_step(run->index, i)))
             return false;
     }
-    return job->role == JOB_CONTEXT && job->end && end > job->first_step;
-}
-
-static bool is_same(const char *a, const char *b)
-{
-    return a && b && strcmp(a, b) == 0;
+    return job->role == JOB_CONTEXT && job->end && job->steps_end > job->first_step;
 }
 
 static void consider(void *context, const Job *job)
 {
     Search *search = context;
     const Job *subject = search->job;
-    int likeness =
-        1 + 16 * (job->state == STATE_COMPLETED) + 8 * is_same(job->name, subject->name) +
-        4 * (job->node_count == subject->node_count) +
-        2 * (job->step_count == search->audit->rows->len) + is_same(job->user, subject->user);
+    int likeness = 1 + 16 * (job->state == STATE_COMPLETED) +
+                   8 * (job->name && !g_strcmp0(job->name, subject->name)) +
+                   4 * (job->node_count == subject->node_count) +
+                   2 * (job->step_count == search->audit->rows->len) +
+                   (job->user && !g_strcmp0(job->user, subject->user));
     if (likeness <= search->likeness ||
         !bsearch(&job->key, search->candidates->data, search->candidates->len, sizeof(uint64_t),
                  compare_uint64))
@@ -62,13 +53,13 @@ static int nearness_compare(const void *a, const void *b, void *id)
 
 static bool find_sibling(Run *run, JobStory *story, GError **error)
 {
-    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GArray) ids = ARRAY_OF(uint32_t);
+    g_autoptr(GArray) keys = ARRAY_OF(uint64_t);
     Search search = {run->audit, audit_row(run->audit, 0)->job, keys, story, 0};
-    for (uint32_t i = 0; i < run->step_index->jobs->len; i++) {
-        const IndexedJob *job = indexed_job(run->step_index, i);
-        if (job->cluster == search.job->cluster && is_healthy(run->step_index, i)) {
-            g_array_append_val(ids, job->fetch_id);
+    for (uint32_t i = 0; i < run->index->jobs->len; i++) {
+        const IndexedJob *job = indexed_job(run->index, i);
+        if (job->cluster == search.job->cluster && is_healthy(run, job)) {
+            g_array_append_val(ids, job->id);
             g_array_append_val(keys, job->key);
         }
     }
@@ -79,16 +70,16 @@ static bool find_sibling(Run *run, JobStory *story, GError **error)
                              &search, error);
 }
 
-Status command_explain(Plan *plan, GError **error)
+Status command_explain(const Options *options, Plan *plan, GError **error)
 {
     g_auto(Run) run = {0};
     if (!run_audit(&run, plan, ROWS_OF_ALL_STEPS, error))
         return STATUS_FAILED;
-    g_autoptr(GArray) sibling_steps = g_array_new(FALSE, FALSE, sizeof(Step));
+    g_autoptr(GArray) sibling_steps = ARRAY_OF(Step);
     JobStory story = {.audit = run.audit,
                       .timeline = logs_timeline(run.logs),
                       .sibling_steps = sibling_steps,
-                      .anonymize = plan->options->anonymize};
+                      .anonymize = options->anonymize};
     if (run.audit->rows->len && !find_sibling(&run, &story, error))
         return STATUS_FAILED;
     ticker_stop();

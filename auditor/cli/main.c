@@ -1,42 +1,11 @@
 #include "cli/commands.h"
 #include "cli/manual.h"
+#include "cli/signals.h"
 #include "cli/ticker.h"
-#include "sacct/listing.h"
+#include "sacct/column.h"
 
 #include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
-
-/* Reports and the state are replaced by renaming, so stopping at any point leaves them whole. */
-static void on_signal(int number G_GNUC_UNUSED)
-{
-    static const char message[] = "\naudit: stopped by a signal before the audit was complete\n";
-    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(STATUS_FAILED);
-}
-
-/* GLib would abort when memory runs out. */
-static void on_fatal_error(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
-                           const char *message, void *unused G_GNUC_UNUSED)
-{
-    (void)fprintf(stderr, "audit: out of memory; ask for a shorter window (%s)\n", message);
-    _exit(STATUS_FAILED);
-}
-
-static void handle_interruptions(void)
-{
-    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < G_N_ELEMENTS(stopping); i++) {
-        if (signal(stopping[i], on_signal) == SIG_IGN)
-            (void)signal(stopping[i], SIG_IGN);
-    }
-    /* A closed pipe or a file size limit is then a write error with a message. */
-    (void)signal(SIGPIPE, SIG_IGN);
-    (void)signal(SIGXFSZ, SIG_IGN);
-    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION,
-                      on_fatal_error, NULL);
-}
 
 /* The next file to be opened would take the place of a closed stream, and be sent the report. */
 static void hold_closed_streams(void)
@@ -64,7 +33,7 @@ static char *text_asked_for(const Options *options)
 
 static Status dispatch(int argc, char **argv, GError **error)
 {
-    static Status (*const commands[COMMAND_COUNT])(Plan *, GError **) = {
+    static Status (*const commands[COMMAND_COUNT])(const Options *, Plan *, GError **) = {
         [COMMAND_AUDIT] = command_audit,
         [COMMAND_EXPLAIN] = command_explain,
         [COMMAND_EXTRACT] = command_extract,
@@ -81,7 +50,7 @@ static Status dispatch(int argc, char **argv, GError **error)
     if (options.print_sql)
         return command_print_sql(&plan, error);
     ticker_start();
-    Status status = commands[options.command](&plan, error);
+    Status status = commands[options.command](&options, &plan, error);
     ticker_stop();
     return status;
 }
@@ -89,7 +58,7 @@ static Status dispatch(int argc, char **argv, GError **error)
 int main(int argc, char **argv)
 {
     hold_closed_streams();
-    handle_interruptions();
+    signals_catch();
     g_autoptr(GError) error = NULL;
     Status status = dispatch(argc, argv, &error);
     if (error)

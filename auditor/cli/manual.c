@@ -10,10 +10,7 @@ EMBED(help_template, "auditor/cli/help.txt");
 EMBED(page_template, "auditor/cli/audit.1.in");
 EMBED(completion_template, "auditor/cli/completion.bash.in");
 
-enum {
-    TERM_WIDTH = 27,
-    HELP_WIDTH = 96
-};
+enum { TERM_WIDTH = 27, HELP_WIDTH = 96 };
 
 /* Adds a term and its meaning; a heading where the meaning is NULL. */
 typedef void AddItem(GString *out, const char *term, const char *meaning);
@@ -50,15 +47,7 @@ static void add_options(GString *out, AddItem *add)
 
 static char *fill(const char *template, AddItem *add)
 {
-    enum {
-        COMMANDS,
-        OPTIONS,
-        FINDINGS,
-        FAULTS,
-        EXPECTED,
-        COLUMNS,
-        PARTS
-    };
+    enum { COMMANDS, OPTIONS, FINDINGS, FAULTS, EXPECTED, COLUMNS, PARTS };
     GString *parts[PARTS];
     for (size_t i = 0; i < PARTS; i++)
         parts[i] = g_string_new(NULL);

@@ -4,10 +4,7 @@
 
 #include <getopt.h>
 
-enum {
-    FIRST_LONG = 256,
-    MAX_WORD = 40
-};
+enum { FIRST_LONG = 256, MAX_WORD = 40 };
 
 /* The edits that turn one word into the other, where swapping two letters is one. */
 static size_t edit_distance(Slice a, Slice b)

@@ -28,12 +28,7 @@ typedef struct {
     bool help, version, print_sql, print_sacct, print_manual, print_completion;
 } Options;
 
-typedef enum {
-    OPTION_HEADING,
-    OPTION_FLAG,
-    OPTION_TEXT,
-    OPTION_LIST
-} OptionKind;
+typedef enum { OPTION_HEADING, OPTION_FLAG, OPTION_TEXT, OPTION_LIST } OptionKind;
 
 typedef struct {
     const char *name;

@@ -1,6 +1,6 @@
 #include "cli/plan.h"
 
-#include "sacct/listing.h"
+#include "model/thresholds.h"
 #include "slurm/time_spec.h"
 #include "util/error.h"
 #include "util/wallclock.h"
@@ -44,9 +44,8 @@ static bool read_count(const char *text, const char *option, int64_t most, int64
     return true;
 }
 
-static bool plan_window(Plan *plan, GError **error)
+static bool plan_window(Plan *plan, const Options *options, GError **error)
 {
-    const Options *options = plan->options;
     Window *window = &plan->window;
     bool is_live = options->command == COMMAND_EXPLAIN || options->command == COMMAND_EXTRACT;
     int64_t settle = is_live ? 0 : SETTLE_S;
@@ -71,21 +70,20 @@ static bool plan_window(Plan *plan, GError **error)
 
 static bool override_site(const Options *options, Site *site, GError **error)
 {
-    int64_t kill_wait_s = -1;
+    site->overtime_s += LIMIT_CHECK_S;
+    site->max_watts = MAX_WATTS;
     if (!read_span(options->sample_interval, "sample-interval", 1, &site->sample_s, error) ||
-        !read_span(options->kill_wait, "kill-wait", 0, &kill_wait_s, error) ||
+        !read_span(options->kill_wait, "kill-wait", 0, &site->kill_wait_s, error) ||
         !read_span(options->overtime, "overtime", 0, &site->overtime_s, error) ||
         !read_count(options->max_watts, "max-watts", INT32_MAX, &site->max_watts, error))
         return false;
-    site->late_grace_s = kill_wait_s < 0 ? site->late_grace_s : kill_wait_s + CLEAN_UP_S;
     site->sample_stated |= options->sample_interval != NULL;
     site->sampling_off &= !options->sample_interval;
     return true;
 }
 
-static bool plan_inputs(Plan *plan, GError **error)
+static bool plan_inputs(Plan *plan, const Options *options, GError **error)
 {
-    const Options *options = plan->options;
     int64_t connections = CONNECTIONS;
     int64_t db_timeout_s = DB_TIMEOUT_S;
     int64_t log_timeout_s = LOG_TIMEOUT_S;
@@ -99,59 +97,41 @@ static bool plan_inputs(Plan *plan, GError **error)
     plan->database =
         (DatabaseOptions){options->login, plan->selection.clusters, (unsigned)connections,
                           (unsigned)db_timeout_s, MIN(plan->window.until, plan->now)};
+    char **clusters = plan->selection.clusters;
+    const char *cluster =
+        clusters && clusters[0] && !clusters[1] ? clusters[0] : plan->conf->cluster;
+    plan->listing = (ListingOptions){options->sacct, options->sacct_fields,
+                                     options->sacct_delimiter, cluster ? cluster : ""};
     plan->logs = (LogRequest){.paths = options->logs,
                               .default_path = plan->conf->log_path,
                               .command = options->log_command,
                               .timeout_s = (unsigned)log_timeout_s,
                               .zone = zone_open(options->log_zone, error),
                               .aliases = plan->conf->aliases,
-                              .window = plan->window};
+                              .window = plan->window,
+                              .now = plan->now};
     return plan->logs.zone != NULL;
 }
 
 bool plan_make(Plan *plan, const Options *options, GError **error)
 {
-    plan->options = options;
     plan->now = g_get_real_time() / G_USEC_PER_SEC;
-    plan->other_site = site_default();
-    return selection_parse(&plan->selection, options, error) && plan_window(plan, error) &&
+    plan->defaults = slurm_conf_new();
+    plan->conf_is_named = options->slurm_conf != NULL;
+    SelectionOptions selected = {options->clusters, options->jobs,       options->users,
+                                 options->accounts, options->partitions, options->nodes};
+    return selection_parse(&plan->selection, &selected, error) &&
+           plan_window(plan, options, error) &&
            (plan->conf = slurm_conf_read(options->slurm_conf, error)) &&
            override_site(options, &plan->conf->site, error) &&
-           override_site(options, &plan->other_site, error) && plan_inputs(plan, error);
-}
-
-void plan_resume(Plan *plan, int64_t since)
-{
-    const Options *options = plan->options;
-    if (since && since < plan->window.until && !options->since && !options->jobs && !options->sacct)
-        plan->logs.window.since = plan->window.since = since;
-}
-
-Source *plan_open_source(const Plan *plan, GError **error)
-{
-    const Options *options = plan->options;
-    if (!options->sacct)
-        return database_open(&plan->database, error);
-    char **clusters = plan->selection.clusters;
-    const char *cluster =
-        clusters && clusters[0] && !clusters[1] ? clusters[0] : plan->conf->cluster;
-    return listing_open(&(ListingOptions){options->sacct, options->sacct_fields,
-                                          options->sacct_delimiter, cluster ? cluster : ""},
-                        error);
-}
-
-const Site *plan_site(const Plan *plan, const char *cluster, bool is_only_cluster)
-{
-    /* A file that the user named for the only cluster there is describes it, whatever its name. */
-    bool describes = !plan->conf->cluster ||
-                     g_ascii_strcasecmp(plan->conf->cluster, cluster) == 0 ||
-                     (is_only_cluster && plan->options->slurm_conf);
-    return describes ? &plan->conf->site : &plan->other_site;
+           override_site(options, &plan->defaults->site, error) &&
+           plan_inputs(plan, options, error);
 }
 
 void plan_clear(Plan *plan)
 {
     selection_clear(&plan->selection);
     slurm_conf_free(plan->conf);
+    slurm_conf_free(plan->defaults);
     g_clear_pointer(&plan->logs.zone, g_time_zone_unref);
 }

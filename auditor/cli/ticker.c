@@ -9,10 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-    TICK_NS = 250000000,
-    QUIET_TICKS = 4
-};
+enum { TICK_NS = 250000000, QUIET_TICKS = 4 };
 
 static pthread_t thread;
 static sem_t stop;

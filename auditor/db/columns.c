@@ -1,6 +1,5 @@
 #include "db/columns.h"
 
-#include "slurm/tres.h"
 #include "util/wallclock.h"
 
 #include <inttypes.h>
@@ -49,7 +48,7 @@ static void read_limit(const Cell *cell, const Target *target)
 
 static void read_cpus(const Cell *cell, const Target *target)
 {
-    Amount cpus = tres_find(cell->text, TRES_CPU);
+    Amount cpus = tres_find(cell->text, metric_info[METRIC_CPU].fixed_id);
     FIELD(uint32_t) = cpus == ABSENT ? 0 : (uint32_t)cpus;
 }
 
@@ -75,39 +74,39 @@ static void read_parent(const Cell *cell, const Target *target)
         FIELD(uint32_t) = (uint32_t)cell->number;
 }
 
-#define JOB(member) offsetof(Job, member)
+#define JOB(member) .offset = offsetof(Job, member)
 #define COMPONENT(id, offset)                                                                      \
     "IF(" id " BETWEEN 1 AND 4294967293, CONCAT(" id ", '+', " offset "), '')"
 
 const DbColumn job_columns[] = {
-    {"job_db_inx", LEVEL_SURVEY, read_key, JOB(key), NULL},
-    {"id_job", LEVEL_SURVEY, read_count, JOB(id), NULL},
-    {"state", LEVEL_SURVEY, read_state, JOB(state), NULL},
-    {"time_start", LEVEL_SURVEY, read_time, JOB(start), NULL},
-    {"time_end", LEVEL_SURVEY, read_time, JOB(end), NULL},
-    {"time_suspended", LEVEL_SURVEY, read_time, JOB(suspended_s), NULL},
-    {"timelimit", LEVEL_SURVEY, read_limit, JOB(limit_s), NULL},
-    {"nodes_alloc", LEVEL_SURVEY, read_count, JOB(node_count), NULL},
-    {"account", LEVEL_SURVEY, read_text, JOB(account), NULL},
-    {"?cpus_alloc", LEVEL_SURVEY, read_count, JOB(cpus), NULL}, /* to 14.11 */
-    {"?tres_alloc", LEVEL_SURVEY, read_cpus, JOB(cpus), NULL},
-    {"id_user", LEVEL_LABELS, read_count, JOB(uid), NULL},
+    {"job_db_inx", LEVEL_SURVEY, read_key, JOB(key)},
+    {"id_job", LEVEL_SURVEY, read_count, JOB(id)},
+    {"state", LEVEL_SURVEY, read_state, JOB(state)},
+    {"time_start", LEVEL_SURVEY, read_time, JOB(start)},
+    {"time_end", LEVEL_SURVEY, read_time, JOB(end)},
+    {"time_suspended", LEVEL_SURVEY, read_time, JOB(suspended_s)},
+    {"timelimit", LEVEL_SURVEY, read_limit, JOB(limit_s)},
+    {"nodes_alloc", LEVEL_SURVEY, read_count, JOB(node_count)},
+    {"account", LEVEL_SURVEY, read_text, JOB(account)},
+    {"?cpus_alloc", LEVEL_SURVEY, read_count, JOB(cpus)}, /* to 14.11 */
+    {"?tres_alloc", LEVEL_SURVEY, read_cpus, JOB(cpus)},
+    {"id_user", LEVEL_LABELS, read_count, JOB(uid)},
     {"id_assoc", LEVEL_LABELS, read_user, JOB(user),
      "(SELECT a.`user` FROM {{assoc}} a WHERE a.id_assoc = j.id_assoc)"},
     {"partition", LEVEL_LABELS, read_text, JOB(partition), "`partition`"},
-    {"nodelist", LEVEL_LABELS, read_text, JOB(nodes), NULL},
-    {"?id_array_job", LEVEL_LABELS, read_parent, JOB(parent), NULL},
+    {"nodelist", LEVEL_LABELS, read_text, JOB(nodes)},
+    {"?id_array_job", LEVEL_LABELS, read_parent, JOB(parent)},
     {"?id_array_job", LEVEL_LABELS, read_text, JOB(ref),
      "IF(id_array_job > 0 AND id_array_task < 4294967294,"
      " CONCAT(id_array_job, '_', id_array_task), '')"},
-    {"?pack_job_id", LEVEL_LABELS, read_parent, JOB(parent), NULL}, /* 17.11 to 19.05 */
+    {"?pack_job_id", LEVEL_LABELS, read_parent, JOB(parent)}, /* 17.11 to 19.05 */
     {"?pack_job_id", LEVEL_LABELS, read_text, JOB(ref),
      COMPONENT("pack_job_id", "pack_job_offset")},
-    {"?het_job_id", LEVEL_LABELS, read_parent, JOB(parent), NULL},
+    {"?het_job_id", LEVEL_LABELS, read_parent, JOB(parent)},
     {"?het_job_id", LEVEL_LABELS, read_text, JOB(ref), COMPONENT("het_job_id", "het_job_offset")},
-    {"time_submit", LEVEL_FULL, read_time, JOB(submit), NULL},
-    {"job_name", LEVEL_FULL, read_text, JOB(name), NULL},
-    {"?submit_line", LEVEL_FULL, read_text, JOB(submit_line), NULL},
+    {"time_submit", LEVEL_FULL, read_time, JOB(submit)},
+    {"job_name", LEVEL_FULL, read_text, JOB(name)},
+    {"?submit_line", LEVEL_FULL, read_text, JOB(submit_line)},
     {"state", LEVEL_FULL, read_flag, JOB(resized),
      "EXISTS(SELECT 1 FROM {{jobs}} r WHERE r.id_job = j.id_job AND r.state = 8192"
      " AND r.time_end <= j.time_submit)"},
@@ -117,10 +116,6 @@ const DbColumn job_columns[] = {
      " AND s.time_start + 1 >= j.time_end AND s.time_start <= j.time_end + 1)"},
     {0},
 };
-
-static void read_nothing(const Cell *cell G_GNUC_UNUSED, const Target *target G_GNUC_UNUSED)
-{
-}
 
 static void read_step_id(const Cell *cell, const Target *target)
 {
@@ -166,60 +161,57 @@ static void read_mebibytes(const Cell *cell, const Target *target)
 static void read_least_cpu(const Cell *cell, const Target *target)
 {
     Step *step = target->row;
-    if (cell->number == NO_VAL && !has_value(step->max_rss))
-        step->max_rss = step->ave_rss = step->disk_read = step->disk_write = ABSENT;
+    if (cell->number == NO_VAL && !has_value(step->usage[METRIC_MEMORY]))
+        step->usage[METRIC_MEMORY] = step->usage[METRIC_MEAN_MEMORY] = step->usage[METRIC_DISK] =
+            step->usage[METRIC_DISK_WRITE] = ABSENT;
 }
 
-static void read_usage_maxima(const Cell *cell, const Target *target)
+static void read_usage_list(const Cell *cell, const Target *target)
 {
-    Step *step = target->row;
-    step->sampled_cpu_ms = tres_find(cell->text, TRES_CPU);
-    step->max_rss = tres_find(cell->text, TRES_MEMORY);
-    step->disk_read = tres_find(cell->text, TRES_DISK);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (metric_info[metric].list != target->list || !target->tres_ids[metric])
+            continue;
+        Amount amount = tres_find(cell->text, target->tres_ids[metric]);
+        /* The lists give time in milliseconds. */
+        if (metric_info[metric].unit == MICROSECONDS && amount != ABSENT)
+            amount = MIN(amount, ABSENT / 1000) * 1000;
+        ((Step *)target->row)->usage[metric] = amount;
+    }
 }
 
-static void read_usage_memory(const Cell *cell, const Target *target)
-{
-    FIELD(Amount) = tres_find(cell->text, TRES_MEMORY);
-}
-
-static void read_usage_disk(const Cell *cell, const Target *target)
-{
-    FIELD(Amount) = tres_find(cell->text, TRES_DISK);
-}
-
-#define STEP(member) offsetof(Step, member)
+#define STEP(member) .offset = offsetof(Step, member)
+#define USAGE(metric) STEP(usage[METRIC_##metric])
 
 const DbColumn step_columns[] = {
-    {"job_db_inx", LEVEL_SURVEY, read_nothing, 0, NULL},
-    {"id_step", LEVEL_SURVEY, read_step_id, STEP(id), NULL},
-    {"state", LEVEL_SURVEY, read_state, STEP(state), NULL},
-    {"exit_code", LEVEL_SURVEY, read_count, STEP(exit_code), NULL},
-    {"time_start", LEVEL_SURVEY, read_time, STEP(start), NULL},
-    {"time_end", LEVEL_SURVEY, read_time, STEP(end), NULL},
-    {"time_suspended", LEVEL_FULL, read_time, STEP(suspended_s), NULL},
-    {"task_cnt", LEVEL_SURVEY, read_count, STEP(tasks), NULL},
-    {"nodelist", LEVEL_SURVEY, read_text, STEP(nodes), NULL},
-    {"user_sec", LEVEL_SURVEY, read_cpu_seconds, STEP(cpu_us), NULL},
-    {"sys_sec", LEVEL_SURVEY, read_cpu_seconds, STEP(cpu_us), NULL},
-    {"user_usec", LEVEL_SURVEY, read_cpu_microseconds, STEP(cpu_us), NULL},
-    {"sys_usec", LEVEL_FULL, read_cpu_microseconds, STEP(cpu_us), NULL},
-    {"consumed_energy", LEVEL_SURVEY, read_energy, STEP(energy), NULL},
+    {.needs = "job_db_inx"},
+    {"id_step", LEVEL_SURVEY, read_step_id, STEP(id)},
+    {"state", LEVEL_SURVEY, read_state, STEP(state)},
+    {"exit_code", LEVEL_SURVEY, read_count, STEP(exit_code)},
+    {"time_start", LEVEL_SURVEY, read_time, STEP(start)},
+    {"time_end", LEVEL_SURVEY, read_time, STEP(end)},
+    {"time_suspended", LEVEL_FULL, read_time, STEP(suspended_s)},
+    {"task_cnt", LEVEL_SURVEY, read_count, STEP(tasks)},
+    {"nodelist", LEVEL_SURVEY, read_text, STEP(nodes)},
+    {"user_sec", LEVEL_SURVEY, read_cpu_seconds, USAGE(CPU)},
+    {"sys_sec", LEVEL_SURVEY, read_cpu_seconds, USAGE(CPU)},
+    {"user_usec", LEVEL_SURVEY, read_cpu_microseconds, USAGE(CPU)},
+    {"sys_usec", LEVEL_FULL, read_cpu_microseconds, USAGE(CPU)},
+    {"consumed_energy", LEVEL_SURVEY, read_energy, USAGE(ENERGY)},
     /* To 17.11. */
-    {"?max_rss", LEVEL_SURVEY, read_kibibytes, STEP(max_rss), NULL},
-    {"?ave_rss", LEVEL_SURVEY, read_kibibytes, STEP(ave_rss), NULL},
-    {"?max_disk_read", LEVEL_SURVEY, read_mebibytes, STEP(disk_read), NULL},
-    {"?max_disk_write", LEVEL_FULL, read_mebibytes, STEP(disk_write), NULL},
-    {"?min_cpu", LEVEL_SURVEY, read_least_cpu, 0, NULL},
+    {"?max_rss", LEVEL_SURVEY, read_kibibytes, USAGE(MEMORY)},
+    {"?ave_rss", LEVEL_SURVEY, read_kibibytes, USAGE(MEAN_MEMORY)},
+    {"?max_disk_read", LEVEL_SURVEY, read_mebibytes, USAGE(DISK)},
+    {"?max_disk_write", LEVEL_FULL, read_mebibytes, USAGE(DISK_WRITE)},
+    {"?min_cpu", LEVEL_SURVEY, read_least_cpu, USAGE(SAMPLED_CPU)},
     /* From 18.08. */
-    {"?tres_usage_in_max", LEVEL_SURVEY, read_usage_maxima, 0, NULL},
-    {"?tres_usage_in_ave", LEVEL_SURVEY, read_usage_memory, STEP(ave_rss), NULL},
-    {"?tres_usage_in_min", LEVEL_SURVEY, read_usage_memory, STEP(min_rss), NULL},
-    {"?tres_usage_out_max", LEVEL_FULL, read_usage_disk, STEP(disk_write), NULL},
-    {"nodes_alloc", LEVEL_FULL, read_count, STEP(node_count), NULL},
-    {"step_name", LEVEL_FULL, read_text, STEP(name), NULL},
-    {"?cpus_alloc", LEVEL_FULL, read_count, STEP(cpus), NULL},
-    {"?tres_alloc", LEVEL_FULL, read_cpus, STEP(cpus), NULL},
-    {"?submit_line", LEVEL_FULL, read_text, STEP(submit_line), NULL},
+    {"?tres_usage_in_max", LEVEL_SURVEY, read_usage_list, .list = IN_MAX},
+    {"?tres_usage_in_ave", LEVEL_SURVEY, read_usage_list, .list = IN_AVE},
+    {"?tres_usage_in_min", LEVEL_SURVEY, read_usage_list, .list = IN_MIN},
+    {"?tres_usage_out_max", LEVEL_FULL, read_usage_list, .list = OUT_MAX},
+    {"nodes_alloc", LEVEL_FULL, read_count, STEP(node_count)},
+    {"step_name", LEVEL_FULL, read_text, STEP(name)},
+    {"?cpus_alloc", LEVEL_FULL, read_count, STEP(cpus)},
+    {"?tres_alloc", LEVEL_FULL, read_cpus, STEP(cpus)},
+    {"?submit_line", LEVEL_FULL, read_text, STEP(submit_line)},
     {0},
 };

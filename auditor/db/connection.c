@@ -10,11 +10,7 @@
 
 EMBED(sql_session, "sql/session.sql");
 
-enum {
-    CONNECT_TIMEOUT_S = 10,
-    MAX_TEXT = 65535,
-    MYSQL_QUERY_TIMEOUT = 3024
-};
+enum { CONNECT_TIMEOUT_S = 10, MAX_TEXT = 65535, MYSQL_QUERY_TIMEOUT = 3024 };
 
 struct connection {
     MYSQL *mysql;
@@ -220,6 +216,17 @@ bool connection_query(Connection *connection, const char *sql, RowSink *sink, vo
         return fail_sql(error, "read the database", mysql_errno(connection->mysql),
                         mysql_error(connection->mysql));
     return status == MYSQL_NO_DATA || fail_statement(statement, error);
+}
+
+bool connection_query_optional(Connection *connection, const char *sql, RowSink *sink,
+                               void *context, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    if (connection_query(connection, sql, sink, context, &problem) ||
+        error_is_missing_table(problem))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return false;
 }
 
 GHashTable *connection_columns(Connection *connection, const char *sql, GError **error)

@@ -5,14 +5,10 @@
 #include "util/embedded.h"
 #include "util/error.h"
 #include "util/parallel.h"
-#include "util/sort.h"
 
 EMBED(sql_clusters, "sql/clusters.sql");
 
-enum {
-    JOBS_PER_BATCH = 1000,
-    FEW_JOBS = 200
-};
+enum { JOBS_PER_BATCH = 1000, FEW_JOBS = 200 };
 
 typedef struct {
     Source source;
@@ -20,6 +16,7 @@ typedef struct {
     Login *login;
     Connection **connections; /* one for each worker; all but the first are opened on demand */
     GPtrArray *schemas;       /* for each cluster; NULL where it has no tables that can be read */
+    uint32_t tres_ids[METRIC_COUNT];
 } Database;
 
 typedef struct {
@@ -46,7 +43,7 @@ static void take_key(void *keys, const Cell *cells)
 static bool find_keys(void *context, size_t piece, unsigned worker, GError **error)
 {
     Scan *scan = context;
-    g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GArray) keys = ARRAY_OF(uint64_t);
     Connection *connection = worker_connection(scan->database, worker, error);
     if (!connection ||
         !connection_query(connection, scan->statements->pdata[piece], take_key, keys, error))
@@ -94,7 +91,7 @@ static bool scan_cluster(Database *database, const Scope *scope, Fetch fetch, GE
 {
     unsigned workers = database->options.connections;
     g_autoptr(GPtrArray) statements = key_statements(fetch.schema, scope, workers);
-    g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GArray) keys = ARRAY_OF(uint64_t);
     Scan scan = {database, statements, keys, JOBS_PER_BATCH, fetch};
     bool is_large = scope->kind == SCOPE_WINDOW || statements->len > 2 * workers;
     if (!parallel_run(statements->len, is_large ? workers : 1, find_keys, &scan, error))
@@ -165,12 +162,14 @@ static bool find_clusters(Database *database, GError **error)
     Source *source = &database->source;
     Connection *connection = worker_connection(database, 0, error);
     if (!connection ||
-        !connection_query(connection, sql_clusters, take_cluster, source->clusters, error))
+        !connection_query(connection, sql_clusters, take_cluster, source->clusters, error) ||
+        !schema_find_tres(connection, database->tres_ids, error))
         return false;
     for (guint i = 0; i < source->clusters->len; i++) {
         const char *name = source->clusters->pdata[i];
         g_autoptr(GError) problem = NULL;
-        g_ptr_array_add(database->schemas, schema_detect(connection, name, &problem));
+        g_ptr_array_add(database->schemas,
+                        schema_detect(connection, name, database->tres_ids, &problem));
         if (!problem || !is_selected(database, name))
             continue;
         /* A cluster that was removed, or has only been announced, has no tables. */

@@ -14,9 +14,7 @@ EMBED(sql_keys_after, "sql/keys_after.sql");
 EMBED(sql_keys_oldest, "sql/keys_oldest.sql");
 
 /* MariaDB turns a list of 1000 or more into a join, which may scan the table. */
-enum {
-    IDS_PER_STATEMENT = 900
-};
+enum { IDS_PER_STATEMENT = 900 };
 
 /* Names are written in hexadecimal, which no SQL mode or character set can misread. */
 static char *node_filter(const GPtrArray *nodes)

@@ -8,9 +8,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum {
-    MAX_SCRIPT_OUTPUT = 1 << 20
-};
+enum { MAX_SCRIPT_OUTPUT = 1 << 20 };
 
 const char *login_get(const Login *login, const char *key)
 {

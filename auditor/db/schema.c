@@ -1,11 +1,11 @@
 #include "db/schema.h"
 
-#include "db/columns.h"
 #include "util/embedded.h"
 #include "util/error.h"
 #include "util/template.h"
 
 EMBED(sql_columns, "sql/columns.sql");
+EMBED(sql_tres, "sql/tres.sql");
 
 /* Newest first: a column that each release added to the job table, or else to the step table. */
 static const char *const markers[][2] = {
@@ -70,7 +70,25 @@ static bool project(Projection *projections, const DbColumn *columns, GHashTable
     return true;
 }
 
-Schema *schema_detect(Connection *connection, const char *cluster, GError **error)
+static void take_tres(void *ids, const Cell *cells)
+{
+    g_autofree char *name =
+        g_strconcat(cells[1].text.at, cells[2].text.len ? "/" : NULL, cells[2].text.at, NULL);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (g_ascii_strcasecmp(name, metric_info[metric].tres) == 0)
+            ((uint32_t *)ids)[metric] = (uint32_t)cells[0].number;
+    }
+}
+
+bool schema_find_tres(Connection *connection, uint32_t ids[METRIC_COUNT], GError **error)
+{
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        ids[metric] = metric_info[metric].fixed_id;
+    return connection_query_optional(connection, sql_tres, take_tres, ids, error);
+}
+
+Schema *schema_detect(Connection *connection, const char *cluster, const uint32_t *tres_ids,
+                      GError **error)
 {
     static const char *const parents[] = {"id_array_job", "pack_job_id", "het_job_id"};
     g_autoptr(Schema) schema = g_new0(Schema, 1);
@@ -92,6 +110,8 @@ Schema *schema_detect(Connection *connection, const char *cluster, GError **erro
              schema->steps);
         return NULL;
     }
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        schema->step[level].tres_ids = tres_ids;
     for (size_t i = 0; !schema->release; i++) {
         if (g_hash_table_contains(of_jobs, markers[i][0]) ||
             g_hash_table_contains(of_steps, markers[i][0]))
@@ -109,7 +129,9 @@ static void read_row(const Projection *projection, const Cell *cells, Target tar
     for (guint i = 0; i < projection->readers->len; i++) {
         const DbColumn *column = projection->readers->pdata[i];
         target.field = (char *)target.row + column->offset;
-        column->read(&cells[i], &target);
+        target.list = column->list;
+        if (column->read)
+            column->read(&cells[i], &target);
     }
 }
 
@@ -124,11 +146,12 @@ void schema_read_step(const Projection *projection, const Cell *cells, GStringCh
                       Step *step)
 {
     *step = step_blank(STEP_NONE);
-    step->cpu_us = 0;
-    read_row(projection, cells, (Target){.row = step, .strings = strings});
+    step->usage[METRIC_CPU] = 0;
+    read_row(projection, cells,
+             (Target){.row = step, .strings = strings, .tres_ids = projection->tres_ids});
     /* The zeros of an open row are the columns' defaults, not measurements. */
-    if (!step->end && !step->cpu_us && !has_value(step->max_rss))
-        step->max_rss = step->disk_read = step->disk_write = step->energy = step->cpu_us = ABSENT;
+    if (!step->end && !step->usage[METRIC_CPU] && !has_value(step->usage[METRIC_MEMORY]))
+        memcpy(step->usage, step_blank(STEP_NONE).usage, sizeof step->usage);
 }
 
 void schema_free(Schema *schema)

@@ -1,20 +1,11 @@
 /* Which columns to ask one cluster's tables for, and how they become a Job and a Step. */
 #pragma once
-#include "db/connection.h"
-#include "model/job.h"
-
-/* Each level adds columns to the one before. The survey leaves out what can only excuse a step or
- * describe it, because every suspect is fetched again in full. */
-typedef enum {
-    LEVEL_SURVEY,
-    LEVEL_LABELS,
-    LEVEL_FULL,
-    LEVEL_COUNT
-} Level;
+#include "db/columns.h"
 
 typedef struct {
     char *columns; /* for SELECT; the first is the job's key */
     GPtrArray *readers;
+    const uint32_t *tres_ids; /* for each Metric; 0 where the site does not track it */
 } Projection;
 
 typedef struct {
@@ -24,7 +15,11 @@ typedef struct {
     Projection job[LEVEL_COUNT], step[LEVEL_COUNT];
 } Schema;
 
-Schema *schema_detect(Connection *connection, const char *cluster, GError **error);
+/* Fills in the id that this database gives each Metric. */
+bool schema_find_tres(Connection *connection, uint32_t ids[METRIC_COUNT], GError **error);
+/* Borrows tres_ids. */
+Schema *schema_detect(Connection *connection, const char *cluster, const uint32_t *tres_ids,
+                      GError **error);
 /* Both keep the texts of the row in strings. */
 Job schema_read_job(const Projection *projection, const Cell *cells, GStringChunk *strings);
 void schema_read_step(const Projection *projection, const Cell *cells, GStringChunk *strings,

@@ -1,6 +1,16 @@
 /* Names the most specific cause that the evidence supports. */
 #pragma once
-#include "diagnose/reading.h"
+#include "model/assessment.h"
+#include "slurm/site.h"
+
+typedef struct {
+    const Job *job;
+    const Step *step;
+    const Site *site;
+    const Assessment *found;
+    const LogFacts *logs;
+    const GPtrArray *sensor_nodes; /* those whose energy sensor was out of order; may be NULL */
+} JudgedStep;
 
 typedef struct {
     Cause cause;
@@ -9,6 +19,6 @@ typedef struct {
     const char *file; /* set when the evidence comes from a log */
 } Diagnosis;
 
-Diagnosis diagnose(const Case *c, const Reading *reading);
+Diagnosis diagnose(const JudgedStep *judged);
 void diagnosis_clear(Diagnosis *diagnosis);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diagnosis, diagnosis_clear)

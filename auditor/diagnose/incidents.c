@@ -1,7 +1,5 @@
 #include "diagnose/incidents.h"
 
-#include "util/compare.h"
-
 /* An incident and where it came from: a row, or a place in the list before that was sorted. */
 typedef struct {
     Incident incident;
@@ -34,23 +32,9 @@ static Incident incident_of_row(const Row *row)
     return incident;
 }
 
-static int kind_compare(const Incident *a, const Incident *b)
-{
-    RETURN_UNLESS_EQUAL(a->steps > 0, b->steps > 0);
-    RETURN_UNLESS_EQUAL(a->cause, b->cause);
-    if (a->cause == CAUSE_UNKNOWN)
-        RETURN_UNLESS_EQUAL(a->finding, b->finding);
-    return a->cause == CAUSE_NONE ? g_strcmp0(a->text, b->text) : 0;
-}
-
-bool incident_same_kind(const Incident *a, const Incident *b)
-{
-    return kind_compare(a, b) == 0;
-}
-
 static int place_compare(const Incident *a, const Incident *b)
 {
-    int order = kind_compare(a, b);
+    int order = incident_compare_kinds(a, b);
     order = order ? order : g_strcmp0(a->cluster, b->cluster);
     order = order ? order : g_strcmp0(a->nodes, b->nodes);
     return order ? order : g_strcmp0(a->user, b->user);
@@ -74,16 +58,6 @@ static int worst_first(const void *left, const void *right)
     return by_place_and_time(left, right);
 }
 
-void incident_merge(Incident *whole, const Incident *part)
-{
-    whole->severity = MAX(whole->severity, part->severity);
-    whole->chiefs |= part->chiefs;
-    whole->finding = whole->chiefs ? findings_chief(whole->chiefs) : FINDING_COUNT;
-    whole->first = MIN(whole->first, part->first);
-    whole->last = MAX(whole->last, part->last);
-    whole->steps += part->steps;
-}
-
 /* The steps of one job run side by side, so the job counts with its largest only. */
 static double cost_of_step(GHashTable *largest, const Job *job, const Incident *step)
 {
@@ -97,7 +71,7 @@ static double cost_of_step(GHashTable *largest, const Job *job, const Incident *
 
 static GArray *faulty_steps(const Audit *audit)
 {
-    GArray *steps = g_array_new(FALSE, FALSE, sizeof(Entry));
+    GArray *steps = ARRAY_OF(Entry);
     for (guint i = 0; i < audit->rows->len; i++) {
         if (audit_row(audit, i)->verdict.severity >= SEVERITY_WARNING)
             g_array_append_vals(steps, &(Entry){incident_of_row(audit_row(audit, i)), i}, 1);
@@ -132,7 +106,7 @@ static void merge_steps(Audit *audit)
 void incidents_group(Audit *audit)
 {
     merge_steps(audit);
-    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(Entry));
+    g_autoptr(GArray) order = ARRAY_OF(Entry);
     for (guint i = 0; i < audit->incidents->len; i++)
         g_array_append_vals(order, &(Entry){*audit_incident(audit, i), i}, 1);
     g_array_sort(order, worst_first);

@@ -8,7 +8,3 @@ enum {
 
 /* Adds to audit->incidents, sorts them worst first and numbers the rows. Call it once. */
 void incidents_group(Audit *audit);
-/* Adds part's steps, findings and period to whole. */
-void incident_merge(Incident *whole, const Incident *part);
-/* Whether the two have one explanation, wherever and whenever they happened. */
-bool incident_same_kind(const Incident *a, const Incident *b);

@@ -18,7 +18,7 @@ GArray *ranks_missing(const GPtrArray *notes, const Note *timeout)
             change[last + 1]--;
         }
     }
-    GArray *missing = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    GArray *missing = ARRAY_OF(uint32_t);
     int reports = 0;
     for (uint32_t below = 1; below <= descendants; below++) {
         reports += change[below];

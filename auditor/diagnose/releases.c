@@ -39,9 +39,7 @@ static const struct {
      "the energy of ipmi and gpu sensors could underflow"},
 };
 
-enum {
-    RELEASE_SIZE = 16
-};
+enum { RELEASE_SIZE = 16 };
 #define RELEASE_TEXT(release) release_text((release), (char[RELEASE_SIZE]){0})
 
 /* After 2.6, a release is named for its year and month. */

@@ -1,6 +1,7 @@
 /* Slurm releases that fixed a bug with the same symptom as a verdict. */
 #pragma once
-#include "model/catalog.h"
+#include "model/causes.h"
+#include "model/findings.h"
 
 /* A sentence on the first such fix that release, three numbers, lacks; or NULL. */
 char *release_hint(const uint32_t *release, Cause cause, Findings findings);

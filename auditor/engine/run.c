@@ -1,21 +1,27 @@
 #include "engine/run.h"
 
-#include "rules/screen.h"
-#include "sacct/listing.h"
-#include "util/text.h"
+#include "diagnose/verdict.h"
+#include "model/thresholds.h"
+#include "rules/sensors.h"
 
-enum {
-    CLOCK_ERROR_S = 600
-};
+static const SlurmConf *conf_of(const Run *run, const char *cluster)
+{
+    const Plan *plan = run->plan;
+    /* A file that the user named for the only cluster there is describes it, whatever its name. */
+    bool describes = !plan->conf->cluster ||
+                     g_ascii_strcasecmp(plan->conf->cluster, cluster) == 0 ||
+                     (run->source->clusters->len == 1 && plan->conf_is_named);
+    return describes ? plan->conf : plan->defaults;
+}
 
 Baseline *run_baseline(Run *run, uint32_t cluster)
 {
-    const GPtrArray *names = run->source->clusters;
     while (run->baselines->len <= cluster) {
-        const char *name = audit_keep(run->audit, names->pdata[run->baselines->len]);
-        Site site = *plan_site(run->plan, name, names->len == 1);
-        site.fields = run->source->fields;
-        g_ptr_array_add(run->baselines, baseline_new(&site));
+        const char *name =
+            audit_keep(run->audit, run->source->clusters->pdata[run->baselines->len]);
+        const SlurmConf *conf = conf_of(run, name);
+        step_index_add_cluster(run->index, conf->capacities);
+        g_ptr_array_add(run->baselines, baseline_new(&conf->site, run->source->fields, run->index));
         g_ptr_array_add(run->clusters, (char *)name);
     }
     return run->baselines->pdata[cluster];
@@ -30,113 +36,52 @@ JobRole run_role(const Run *run, const Job *job)
         !selection_has_job(&run->plan->selection, run->source->clusters->pdata[job->cluster], job))
         return JOB_CONTEXT;
     /* An end well ahead of this clock, as in a listing from another zone, is not a fresh one. */
-    bool is_fresh = job->end > window->settled && job->end <= run->plan->now + CLOCK_ERROR_S;
+    bool is_fresh = job->end > window->settled && job->end <= run->plan->now + CLOCK_SLACK_S;
     return is_fresh ? JOB_DEFERRED : JOB_AUDITED;
 }
 
-static void count_steps(Run *run)
+bool job_stands_alone(const Job *job)
 {
-    Tally *tally = &run->audit->tally;
-    for (guint i = 0; i < run->step_index->steps->len; i++) {
-        const IndexedStep *step = indexed_step(run->step_index, i);
-        const IndexedJob *job = indexed_job(run->step_index, step->job);
-        if (job->role != JOB_AUDITED)
-            continue;
-        tally->steps++;
-        tally->open_steps += !step->end && !job->end;
-        tally->fresh_steps += job->end || job->undated || job->start >= run->plan->window.since;
-        tally->expected[step->excuse] += step->findings && !step->faults;
+    for (size_t i = 0; !job->end && i < job->step_count; i++) {
+        if (!job->steps[i].end)
+            return false;
     }
+    return !job->end;
 }
 
-static void describe_nodes(Run *run)
+bool run_first_look_stands(const Run *run, const IndexedStep *step)
 {
-    for (guint i = 0; i < run->audit->nodes->len; i++) {
-        NodeStatus *status = audit_node(run->audit, i);
-        guint cluster = 0;
-        g_ptr_array_find(run->clusters, status->cluster, &cluster);
-        const NodeBaseline *node = baseline_node(
-            run_baseline(run, cluster), step_index_find_node(run->step_index, status->name));
-        status->measured = node->had_now;
-        for (Metric usage = 0; usage < METRIC_COUNT; usage++)
-            status->unmeasured |= node->lacked[usage] ? 1U << usage & ~node->had_now : 0;
+    StepInCluster at =
+        step_in_cluster(run->baselines->pdata[indexed_job(run->index, step->job)->cluster], step);
+    return !step->faulty && assumptions_hold(run->assumptions, &at);
+}
+
+/* How long the step's tasks ran: not while it was only waiting to be closed. */
+static int64_t working_seconds(const Job *job, const Step *step, const LogFacts *logs)
+{
+    int64_t end = step->end && job->end ? MIN(step->end, job->end) : MAX(step->end, job->end);
+    if (logs->last_done > step->start && !step->end)
+        end = end ? MIN(end, logs->last_done) : logs->last_done;
+    return MAX(end - step->start, 0);
+}
+
+Row run_judge(Run *run, JobLook *look, const Step *step, const IndexedStep *indexed,
+              const LogFacts *logs, const Absence *absence)
+{
+    Assessment found = rules_second_look(look, step, indexed, logs, absence);
+    StepInCluster at = step_in_cluster(look->baseline, indexed);
+    g_autoptr(GPtrArray) sensor_nodes = found.faults ? g_ptr_array_new() : NULL;
+    for (uint32_t rank = 0; found.faults && rank < at.nodes->count; rank++) {
+        if (sensor_was_out(&at, rank))
+            g_ptr_array_add(sensor_nodes, (char *)node_name(run->index, at.nodes->nodes[rank]));
     }
-}
-
-static void give_notices(Run *run)
-{
-    Audit *audit = run->audit;
-    for (guint i = 0; i < run->source->notices->len; i++)
-        audit_notice(audit, "%s", (char *)run->source->notices->pdata[i]);
-    const char *selection = run->plan->selection.text;
-    if (*selection && !audit->tally.jobs && !audit->tally.deferred_jobs)
-        audit_notice(audit, "no job matches %s", selection);
-    if (!run->plan->options->sacct)
-        return;
-    Fields lacking = FIELD_ALL & ~FIELD_RAW_ROWS & ~run->source->fields;
-    g_autofree char *ruled_out =
-        findings_text(screen_ruled_out(run->source->fields) | BIT(MISSING_STEP));
-    g_autofree char *columns = listing_columns_for(lacking);
-    audit_notice(audit, "this listing cannot show: %s%s%s%s", ruled_out,
-                 lacking ? "; it lacks " : "", columns, lacking ? " (see --print-sacct)" : "");
-}
-
-static void keep_selected_clusters(Run *run)
-{
-    char **wanted = run->plan->selection.clusters;
-    for (guint i = run->clusters->len; wanted && i-- > 0;) {
-        if (!g_strv_contains((const char *const *)wanted, run->clusters->pdata[i]))
-            g_ptr_array_remove_index(run->audit->clusters, i);
-    }
-}
-
-static bool read_logs(Run *run, GError **error)
-{
-    for (guint i = 0; i < run->clusters->len; i++)
-        g_ptr_array_add(run->audit->clusters, run->clusters->pdata[i]);
-    LogRequest request = run->plan->logs;
-    request.job_ids = run->job_ids;
-    request.wants_timeline = run->wanted == ROWS_OF_ALL_STEPS;
-    run->logs = logs_read(&request, run->step_index, run->audit, error);
-    keep_selected_clusters(run);
-    return run->logs != NULL;
-}
-
-bool run_audit(Run *run, const Plan *plan, RowsWanted wanted, GError **error)
-{
-    Audit *audit = audit_new();
-    *run = (Run){.plan = plan,
-                 .wanted = wanted,
-                 .audit = audit,
-                 .step_index = step_index_new(plan->conf->capacities),
-                 .baselines = g_ptr_array_new_with_free_func((GDestroyNotify)baseline_free),
-                 .clusters = g_ptr_array_new(),
-                 .costs = cost_book_new(audit),
-                 .source = plan_open_source(plan, error)};
-    if (!run->source)
-        return false;
-    audit->source = audit_keep(audit, run->source->name);
-    audit->window = plan->window;
-    audit->now = plan->now;
-    audit->narrowed = *plan->selection.text;
-    if (!survey(run, error) || !read_logs(run, error) || !review(run, error))
-        return false;
-    audit_sort(audit);
-    cost_add_faults(&run->costs);
-    count_steps(run);
-    describe_nodes(run);
-    give_notices(run);
-    return true;
-}
-
-void run_clear(Run *run)
-{
-    logs_free(run->logs);
-    cost_book_clear(&run->costs);
-    g_clear_pointer(&run->job_ids, g_array_unref);
-    g_clear_pointer(&run->clusters, g_ptr_array_unref);
-    g_clear_pointer(&run->baselines, g_ptr_array_unref);
-    step_index_free(run->step_index);
-    source_free(run->source);
-    audit_free(run->audit);
+    JudgedStep judged = {look->job, step, &look->baseline->site, &found, logs, sensor_nodes};
+    Row row = {.cluster = run->clusters->pdata[look->job->cluster],
+               .step = *step,
+               .verdict = verdict_reach(&judged, run->audit->strings)};
+    bool has_length = step->start && (step->end || !absence);
+    row.missing_joules = cost_missing_joules(
+        &row, found.faults && has_length ? baseline_draw(look->baseline, at.nodes) : 0,
+        absence ? step_elapsed(step) : working_seconds(look->job, step, logs));
+    return row;
 }

@@ -1,40 +1,37 @@
-/* One audit: the stages, and what they hand on to each other. */
+/* One audit under way: what its passes hand on to each other. */
 #pragma once
 #include "books/cost.h"
-#include "cli/plan.h"
-#include "rules/baseline.h"
+#include "engine/plan.h"
+#include "logs/match/logs.h"
+#include "rules/rules.h"
 
-typedef enum {
-    ROWS_OF_FAULTS,
-    ROWS_OF_FINDINGS,
-    ROWS_OF_ALL_STEPS
-} RowsWanted;
+typedef enum { ROWS_OF_FAULTS, ROWS_OF_FINDINGS, ROWS_OF_ALL_STEPS } RowsWanted;
 
 typedef struct {
     const Plan *plan;
     RowsWanted wanted;
     Audit *audit;
     Source *source;
-    StepIndex *step_index;
+    StepIndex *index;
     GPtrArray *baselines; /* for each cluster */
     GPtrArray *clusters;  /* their names, as the audit keeps them */
-    GArray *job_ids;      /* with --jobs: the raw ids */
+    Assumptions *assumptions;
+    GArray *asked;   /* of LogSigns, for each job of the index */
+    GArray *job_ids; /* with --jobs: the raw ids */
     Logs *logs;
     CostBook costs;
 } Run;
 
-/* run must be zeroed, and needs run_clear even when this fails. */
-bool run_audit(Run *run, const Plan *plan, RowsWanted wanted, GError **error);
-void run_clear(Run *run);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+/* What a job's first look asked, where the job as a whole seemed faulty. */
+#define ALWAYS_LOOK_AGAIN UINT64_MAX
 
-/* The stages, in order. */
-/* Screens every job into the step index, learns from them and from the past, and weighs each step.
- */
-bool survey(Run *run, GError **error);
-/* Fetches the suspects again in full, and adds their verdicts to the audit. */
-bool review(Run *run, GError **error);
-
-/* Shared by the stages. */
+/* Begins one for a cluster that has not been met before. */
 Baseline *run_baseline(Run *run, uint32_t cluster);
 JobRole run_role(const Run *run, const Job *job);
+/* Whether the job is open and no step is, so that it is judged by itself. */
+bool job_stands_alone(const Job *job);
+/* Whether the first look found no fault in a step of the index, and assumed nothing untrue. */
+bool run_first_look_stands(const Run *run, const IndexedStep *step);
+/* Gives a step its second look and verdict. absence is NULL for a step that has a row. */
+Row run_judge(Run *run, JobLook *look, const Step *step, const IndexedStep *indexed,
+              const LogFacts *logs, const Absence *absence);

@@ -1,9 +1,7 @@
 #include "engine/selection.h"
 
 #include "slurm/hostlist.h"
-#include "util/compare.h"
 #include "util/error.h"
-#include "util/sort.h"
 
 /* The items of all the values of an option, which are separated by commas. */
 static char **split_items(char **values, char letter, GString *text)
@@ -48,7 +46,7 @@ static void wanted_clear(void *wanted)
 
 static bool parse_jobs(Selection *selection, char **items, GError **error)
 {
-    selection->jobs = g_array_new(FALSE, FALSE, sizeof(WantedJob));
+    selection->jobs = ARRAY_OF(WantedJob);
     g_array_set_clear_func(selection->jobs, wanted_clear);
     for (; *items; items++) {
         WantedJob wanted;
@@ -72,7 +70,7 @@ static bool parse_nodes(Selection *selection, char **values, GError **error)
     return true;
 }
 
-bool selection_parse(Selection *selection, const Options *options, GError **error)
+bool selection_parse(Selection *selection, const SelectionOptions *options, GError **error)
 {
     GString *text = g_string_new(NULL);
     bool all_clusters =
@@ -149,7 +147,7 @@ bool selection_has_job(const Selection *selection, const char *cluster, const Jo
 
 GArray *selection_job_ids(const Selection *selection, bool with_parents)
 {
-    GArray *ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    GArray *ids = ARRAY_OF(uint32_t);
     for (guint i = 0; selection->jobs && i < selection->jobs->len; i++) {
         const WantedJob *wanted = &g_array_index(selection->jobs, WantedJob, i);
         if (with_parents || !wanted->ref)

@@ -1,6 +1,11 @@
 /* Which jobs and steps the user asked about. */
 #pragma once
-#include "cli/options.h"
+#include "model/job.h"
+
+/* The values of each option, ending with NULL; or NULL. */
+typedef struct {
+    char **clusters, **jobs, **users, **accounts, **partitions, **nodes;
+} SelectionOptions;
 
 typedef struct {
     uint32_t id;
@@ -16,7 +21,7 @@ typedef struct {
     char *text;   /* all of it, spelled one way; empty if nothing is selected */
 } Selection;
 
-bool selection_parse(Selection *selection, const Options *options, GError **error);
+bool selection_parse(Selection *selection, const SelectionOptions *options, GError **error);
 bool selection_has_job(const Selection *selection, const char *cluster, const Job *job);
 /* For a job that is selected. */
 bool selection_has_step(const Selection *selection, const Job *job, int32_t step);

@@ -1,6 +1,14 @@
 #include "model/audit.h"
 
-#include "util/compare.h"
+const char *severity_name(Severity severity)
+{
+    return (const char *[]){"", "info", "warning", "error"}[severity];
+}
+
+const char *log_check_name(LogCheck check)
+{
+    return (const char *[]){"not_checked", "incomplete", "clean", "confirmed"}[check];
+}
 
 static void node_status_clear(void *status)
 {
@@ -12,9 +20,9 @@ Audit *audit_new(void)
     Audit *audit = g_new(Audit, 1);
     *audit = (Audit){
         .clusters = g_ptr_array_new(),
-        .rows = g_array_new(FALSE, FALSE, sizeof(Row)),
-        .incidents = g_array_new(FALSE, FALSE, sizeof(Incident)),
-        .nodes = g_array_new(FALSE, FALSE, sizeof(NodeStatus)),
+        .rows = ARRAY_OF(Row),
+        .incidents = ARRAY_OF(Incident),
+        .nodes = ARRAY_OF(NodeStatus),
         .costs = g_ptr_array_new_with_free_func(g_free),
         .notices = g_ptr_array_new_with_free_func(g_free),
         .failures = g_ptr_array_new_with_free_func(g_free),
@@ -97,6 +105,25 @@ size_t audit_rows_of_job(const Audit *audit, size_t first)
     return end - first;
 }
 
+uint64_t audit_filter(Audit *audit, const Filter *filter)
+{
+    guint rows = 0;
+    for (guint i = 0; i < audit->rows->len; i++) {
+        const Row *row = audit_row(audit, i);
+        if (row->verdict.severity < SEVERITY_WARNING || !filter->drops_row(filter->context, row))
+            *audit_row(audit, rows++) = *row;
+    }
+    guint incidents = 0;
+    for (guint i = 0; i < audit->incidents->len; i++) {
+        if (!filter->drops_incident(filter->context, audit_incident(audit, i)))
+            *audit_incident(audit, incidents++) = *audit_incident(audit, i);
+    }
+    uint64_t dropped = (uint64_t)(audit->rows->len - rows) + (audit->incidents->len - incidents);
+    g_array_set_size(audit->rows, rows);
+    g_array_set_size(audit->incidents, incidents);
+    return dropped;
+}
+
 size_t audit_count(const Audit *audit, Severity severity)
 {
     size_t count = 0;
@@ -107,8 +134,7 @@ size_t audit_count(const Audit *audit, Severity severity)
 
 bool audit_is_incomplete(const Audit *audit)
 {
-    bool found = audit_count(audit, SEVERITY_ERROR) || audit_count(audit, SEVERITY_WARNING);
-    return audit->failures->len || (!audit->tally.fresh_steps && !found);
+    return audit->failures->len || (!audit->tally.fresh_steps && !audit_has_faults(audit));
 }
 
 void row_period(const Row *row, int64_t *start, int64_t *end)
@@ -117,6 +143,25 @@ void row_period(const Row *row, int64_t *start, int64_t *end)
     *end = row->step.end ? row->step.end : row->job->end;
     *start = *start ? *start : *end;
     *end = MAX(*end, *start);
+}
+
+void incident_merge(Incident *whole, const Incident *part)
+{
+    whole->severity = MAX(whole->severity, part->severity);
+    whole->chiefs |= part->chiefs;
+    whole->finding = findings_chief(whole->chiefs);
+    whole->first = MIN(whole->first, part->first);
+    whole->last = MAX(whole->last, part->last);
+    whole->steps += part->steps;
+}
+
+int incident_compare_kinds(const Incident *a, const Incident *b)
+{
+    RETURN_UNLESS_EQUAL(a->steps > 0, b->steps > 0);
+    RETURN_UNLESS_EQUAL(a->cause, b->cause);
+    if (a->cause == CAUSE_UNKNOWN)
+        RETURN_UNLESS_EQUAL(a->finding, b->finding);
+    return a->cause == CAUSE_NONE ? g_strcmp0(a->text, b->text) : 0;
 }
 
 void audit_free(Audit *audit)

@@ -1,14 +1,21 @@
 /* The result of an audit, from which every report is made. */
 #pragma once
-#include "model/catalog.h"
-#include "model/site.h"
+#include "model/causes.h"
+#include "model/findings.h"
+#include "model/job.h"
+
+typedef enum { SEVERITY_NONE, SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
+const char *severity_name(Severity severity);
+
+typedef enum { LOG_NOT_CHECKED, LOG_INCOMPLETE, LOG_CLEAN, LOG_CONFIRMED } LogCheck;
+const char *log_check_name(LogCheck check);
 
 typedef struct {
     Severity severity;
     Findings findings; /* the faults; for an info row, what is expected */
     Cause cause;
     LogCheck log_check;
-    unsigned spoiled; /* a bit for each Metric that is wrong */
+    Metrics spoiled;
     const char *suspect_nodes, *evidence, *evidence_file, *advice; /* may be NULL */
 } Verdict;
 
@@ -49,11 +56,12 @@ typedef struct {
 /* What is known of one node that ran audited steps. */
 typedef struct {
     const char *cluster, *name;
-    int64_t log_first, log_last;   /* 0 without a log */
-    GArray *gaps;                  /* of uint32_t: times at which its log lacks a line */
-    unsigned measured, unmeasured; /* a bit for each Metric that long steps had, or lacked */
-    int64_t last_launch;           /* when the last audited step on it began; 0 if not known */
-    int64_t zone_offset;           /* of its log from the zone assumed */
+    uint32_t number;              /* in the step index */
+    int64_t log_first, log_last;  /* 0 without a log */
+    GArray *gaps;                 /* of uint32_t: times at which its log lacks a line */
+    Metrics measured, unmeasured; /* those that long steps had, or lacked */
+    int64_t last_launch;          /* when the last audited step on it began; 0 if not known */
+    int64_t zone_offset;          /* of its log from the zone assumed */
 } NodeStatus;
 
 typedef struct {
@@ -93,11 +101,25 @@ void audit_notice(Audit *audit, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void audit_sort(Audit *audit);
 /* How many sorted rows, from first on, are of the same run of one job. */
 size_t audit_rows_of_job(const Audit *audit, size_t first);
+typedef struct {
+    bool (*drops_row)(const void *context, const Row *row); /* not asked about info rows */
+    bool (*drops_incident)(const void *context, const Incident *incident);
+    const void *context;
+} Filter;
+
+/* Takes out rows and incidents, and returns how many. Keeps the order of the rest. */
+uint64_t audit_filter(Audit *audit, const Filter *filter);
 size_t audit_count(const Audit *audit, Severity severity);
+#define audit_has_faults(audit)                                                                    \
+    (audit_count(audit, SEVERITY_ERROR) || audit_count(audit, SEVERITY_WARNING))
 /* Nothing was audited, or something was not read: the report must not pass for all clear. */
 bool audit_is_incomplete(const Audit *audit);
 /* The earliest and latest time of a row's step, or of its job where the step has none. */
 void row_period(const Row *row, int64_t *start, int64_t *end);
+/* Adds part's steps, findings and period to whole. */
+void incident_merge(Incident *whole, const Incident *part);
+/* 0 where the two have one explanation, wherever and whenever they happened. */
+int incident_compare_kinds(const Incident *a, const Incident *b);
 void audit_free(Audit *audit); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Audit, audit_free)
 

@@ -1,6 +1,6 @@
 #include "model/job.h"
 
-#include "model/catalog.h"
+#include "model/thresholds.h"
 
 #include <signal.h>
 
@@ -20,9 +20,7 @@ int64_t step_elapsed(const Step *step)
 
 bool step_lasted_to_job_end(const Step *step, const Job *job)
 {
-    /* The ends of a job and of a step closed with it are stamped apart. */
-    const int64_t slack_s = 2;
-    return job->end && (!step->end || step->end >= job->end - slack_s);
+    return job->end && (!step->end || step->end >= job->end - STAMP_S);
 }
 
 bool step_was_killed(const Step *step)
@@ -30,34 +28,42 @@ bool step_was_killed(const Step *step)
     return step->exit_code == SIGKILL || step->exit_code == (128 + SIGKILL) << 8;
 }
 
-unsigned step_measured(const Step *step)
+Metrics step_measured(const Step *step)
 {
-    return (unsigned)has_value(step->max_rss) << METRIC_MEMORY |
-           (unsigned)has_value(step->energy) << METRIC_ENERGY |
-           (unsigned)has_value(step->disk_read) << METRIC_DISK |
-           (unsigned)has_value(step->cpu_us) << METRIC_CPU;
+    Metrics measured = 0;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        measured |= (metric_info[metric].role != DETAIL && has_value(step->usage[metric]))
+                    << metric;
+    return measured;
 }
 
-unsigned job_measured(const Job *job)
+Metrics job_measured(const Job *job)
 {
-    unsigned measured = job->measured;
+    Metrics measured = job->measured;
     for (size_t i = 0; i < job->step_count; i++)
         measured |= job->steps[i].id == STEP_EXTERN ? 0 : step_measured(&job->steps[i]);
     return measured;
 }
 
+/* The mean is the total over the planned tasks; the least is over those that were counted. */
+bool step_lacks_tasks(const Step *step)
+{
+    Amount mean = step->usage[METRIC_MEAN_MEMORY];
+    Amount least = step->usage[METRIC_LEAST_MEMORY];
+    return has_value(mean) && least != ABSENT && mean < least - least / 1000;
+}
+
+bool step_has_every_task(const Step *step)
+{
+    Amount mean = step->usage[METRIC_MEAN_MEMORY];
+    Amount most = step->usage[METRIC_MEMORY];
+    return has_value(mean) && has_value(most) && step->tasks &&
+           (double)mean > (double)most * (1.001 - 1.0 / step->tasks);
+}
+
 Step step_blank(int32_t id)
 {
-    return (Step){.id = id,
-                  .state = STATE_UNKNOWN,
-                  .max_rss = ABSENT,
-                  .ave_rss = ABSENT,
-                  .min_rss = ABSENT,
-                  .disk_read = ABSENT,
-                  .disk_write = ABSENT,
-                  .energy = ABSENT,
-                  .cpu_us = ABSENT,
-                  .sampled_cpu_ms = ABSENT};
+    return (Step){.id = id, .state = STATE_UNKNOWN, .usage = {[0 ... METRIC_COUNT - 1] = ABSENT}};
 }
 
 const char *state_name(State state)
@@ -68,12 +74,7 @@ const char *state_name(State state)
 State state_of_row(uint32_t stored)
 {
     /* These three are stored instead of a base state, so masking would make them PENDING. */
-    enum {
-        REQUEUED = 1 << 10,
-        RESIZING = 1 << 13,
-        REVOKED = 1 << 19,
-        BASE = 0xff
-    };
+    enum { REQUEUED = 1 << 10, RESIZING = 1 << 13, REVOKED = 1 << 19, BASE = 0xff };
     if (stored & (REQUEUED | RESIZING | REVOKED))
         return stored & RESIZING  ? STATE_RESIZING
                : stored & REVOKED ? STATE_REVOKED

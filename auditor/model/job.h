@@ -1,5 +1,6 @@
 /* A job and its steps as a source delivers them, whatever the schema or listing. */
 #pragma once
+#include "model/metrics.h"
 #include "slurm/step_id.h"
 
 typedef enum {
@@ -22,41 +23,31 @@ typedef enum {
 } State;
 
 /* Exit codes are wait statuses, but for these. */
-enum {
-    EXIT_NO_REPORT = -2,
-    EXIT_OUT_OF_MEMORY = 253
-};
-
-/* A measurement: absent, zero or a value. */
-typedef uint64_t Amount;
-#define ABSENT UINT64_MAX
-
-static inline bool has_value(Amount metric)
-{
-    return metric != ABSENT && metric != 0;
-}
+enum { EXIT_NO_REPORT = -2, EXIT_OUT_OF_MEMORY = 253 };
 
 /* What a source can tell. A listing has only the columns that it was asked for. */
-typedef enum {
-    FIELD_RSS = 1 << 0,
-    FIELD_DISK = 1 << 1,
-    FIELD_ENERGY = 1 << 2,
-    FIELD_CPU = 1 << 3,
-    FIELD_DURATION = 1 << 4,
-    FIELD_TIMES = 1 << 5,
-    FIELD_NODES = 1 << 6,
-    FIELD_STATE = 1 << 7,
-    FIELD_LIMIT = 1 << 8,
-    FIELD_SPREAD = 1 << 9,    /* average and least memory of the tasks */
-    FIELD_RAW_ROWS = 1 << 10, /* every row, with open steps undisguised: the database */
-    FIELD_ALL = (1 << 11) - 1,
-} Fields;
+typedef uint32_t Fields;
+enum {
+    /* The low bits are one for each Metric. */
+    FIELD_DURATION = 1 << METRIC_COUNT,
+    FIELD_TIMES = FIELD_DURATION << 1,
+    FIELD_NODES = FIELD_DURATION << 2,
+    FIELD_STATE = FIELD_DURATION << 3,
+    FIELD_LIMIT = FIELD_DURATION << 4,
+    FIELD_RAW_ROWS = FIELD_DURATION << 5, /* every row, with open steps undisguised: the database */
+    FIELD_ALL = 2 * FIELD_RAW_ROWS - 1,
+};
+
+typedef struct {
+    int64_t since, until; /* jobs that ended in [since, until) */
+    int64_t settled;      /* jobs that ended later than this are deferred */
+} Window;
+
+#define NO_LIMIT ((int64_t)UINT32_MAX)
 
 /* Where only durations are known, a job and each of its steps are taken to start at this time.
  * A step that ran longer than its job then still ends after it. */
-enum {
-    UNDATED_START = 1
-};
+enum { UNDATED_START = 1 };
 
 typedef struct {
     int32_t id;
@@ -65,11 +56,7 @@ typedef struct {
     uint32_t tasks, node_count, cpus; /* 0 when not known */
     int64_t start, end;               /* epoch seconds; end is 0 while the row is open */
     int64_t suspended_s;
-    Amount max_rss, ave_rss, min_rss;       /* bytes, over tasks */
-    Amount disk_read, disk_write;           /* bytes */
-    Amount energy;                          /* joules */
-    Amount cpu_us;                          /* from the kernel's exit records */
-    Amount sampled_cpu_ms;                  /* from sampling */
+    Amount usage[METRIC_COUNT];
     const char *nodes, *name, *submit_line; /* may be NULL */
 } Step;
 
@@ -88,7 +75,7 @@ typedef struct {
     bool id_is_parent; /* the listing gives only `100_7`, so logs cannot be matched */
     bool resized;      /* an earlier row of this id ended in a resize */
     bool ended_suspended;
-    unsigned measured; /* in the audit's copy: a bit for each Metric that a step has a figure for */
+    Metrics measured; /* in the audit's copy: those that a step has a figure for */
     const char *ref, *user, *account, *partition, *name, *nodes, *submit_line; /* may be NULL */
     Step *steps;
     size_t step_count;
@@ -100,10 +87,14 @@ int64_t step_elapsed(const Step *step);
 bool step_lasted_to_job_end(const Step *step, const Job *job);
 /* Ended by SIGKILL, as the signal or as a shell's status 137. */
 bool step_was_killed(const Step *step);
-/* A bit for each Metric that the step has a figure for. */
-unsigned step_measured(const Step *step);
+/* The main metrics that the step has a figure for. */
+Metrics step_measured(const Step *step);
 /* The same for any step of a job but extern, or as the audit's copy of it remembers. */
-unsigned job_measured(const Job *job);
+Metrics job_measured(const Job *job);
+/* Its memory total is too low to hold every task. */
+bool step_lacks_tasks(const Step *step);
+/* Its memory total could not be so high if even one task were missing from it. */
+bool step_has_every_task(const Step *step);
 /* A step of which nothing is known but its id. */
 Step step_blank(int32_t id);
 

@@ -32,16 +32,32 @@ typedef enum {
     NOTE_KIND_COUNT,
 } NoteKind;
 
+typedef enum {
+    ABOUT_STEP,
+    ABOUT_JOB,
+    ABOUT_NODES, /* or the cluster */
+    SUBJECT_COUNT
+} Subject;
+
+/* What the logs have to say about a job, in short: a bit for each kind of note about it or its
+ * steps, another for each about its nodes, and these two. */
+typedef uint64_t LogSigns;
+#define SIGN_OF_NOTE(subject, kind) ((LogSigns)1 << ((kind) + ((subject) == ABOUT_NODES ? 32 : 0)))
+#define SIGN_UNFINISHED ((LogSigns)1 << 31) /* a node launched a step and did not log its end */
+#define SIGN_JOB_OVER ((LogSigns)1 << 63)
+G_STATIC_ASSERT(NOTE_KIND_COUNT < 32);
+
+#define ANY_CLUSTER UINT32_MAX
+
 /* The time of a line whose format has no date. */
-enum {
-    TIME_UNDATED = 1
-};
+enum { TIME_UNDATED = 1 };
 
 typedef struct {
     NoteKind kind;
     int64_t time, last;  /* repeats of a message are folded into one note */
     uint32_t job;        /* 0 for a message about the node or the cluster */
     int32_t step;        /* STEP_NONE for one about the whole job */
+    uint32_t cluster;    /* of the node that wrote it, or ANY_CLUSTER */
     uint32_t numbers[3]; /* the message's own, in its order */
     const char *node;    /* a host list; NULL when the line names none */
     const char *text, *file;
@@ -59,6 +75,7 @@ typedef enum {
 /* One step on one node. */
 typedef struct {
     const char *node, *file; /* file may be NULL */
+    uint32_t number;         /* in the step index, or NO_NODE */
     const uint32_t *release; /* the three numbers of slurmd's version; may be NULL */
     Fate fate;
     bool covered;         /* no line is known to be missing while the step ran */
@@ -67,18 +84,28 @@ typedef struct {
 
 typedef struct {
     bool checked;     /* there were logs */
-    bool all_nodes;   /* traces holds each of the step's nodes, in rank order */
+    bool all_nodes;   /* on_nodes holds each of the step's nodes, in rank order */
     GArray *on_nodes; /* of StepOnNode */
     GPtrArray *notes; /* of Note: about the step, its job or its nodes, in that order */
     int64_t job_over; /* when the logs show an open job to have ended; else 0 */
+
+    /* The same, summed up. */
+    unsigned nodes, count[FATE_COUNT];
+    bool all_finished, all_covered;
+    int64_t last_done;     /* 0 without a time that the row can be compared with */
+    bool missed_the_close; /* a node finished well after the row was closed */
+    const Note *first[SUBJECT_COUNT][NOTE_KIND_COUNT]; /* of nodes, those that bear on the step */
 } LogFacts;
 
-static inline void log_facts_clear(LogFacts *log_facts)
-{
-    g_clear_pointer(&log_facts->on_nodes, g_array_unref);
-    g_clear_pointer(&log_facts->notes, g_ptr_array_unref);
-}
+/* Fills in the second part from the first. */
+void log_facts_sum_up(LogFacts *facts, const Job *job, const Step *step);
+void log_facts_clear(LogFacts *facts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LogFacts, log_facts_clear)
+
+static inline const StepOnNode *step_on_node(const LogFacts *facts, unsigned rank)
+{
+    return &g_array_index(facts->on_nodes, StepOnNode, rank);
+}
 
 /* A step that the logs show and that no row of the survey matched. */
 typedef struct {

@@ -2,109 +2,170 @@
 
 #include "slurm/hostlist.h"
 
-StepIndex *step_index_new(GHashTable *capacities)
+typedef struct {
+    GHashTable *capacities, *set_by_list;
+    const char *last_list; /* the steps of a job mostly share their nodes */
+    void *last_set;
+} ClusterNodes;
+
+static void cluster_free(void *cluster)
 {
-    StepIndex *step_index = g_new(StepIndex, 1);
-    *step_index = (StepIndex){
-        .jobs = g_array_new(FALSE, FALSE, sizeof(IndexedJob)),
-        .steps = g_array_new(FALSE, FALSE, sizeof(IndexedStep)),
-        .node_names = g_ptr_array_new_with_free_func(g_free),
-        .sets = g_ptr_array_new_with_free_func(g_free),
-        .node_by_name = g_hash_table_new(g_str_hash, g_str_equal),
-        .set_by_list = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .capacities = capacities,
-        .last_list = "",
-    };
-    g_ptr_array_add(step_index->sets, g_new0(NodeSet, 1));
-    return step_index;
+    g_hash_table_unref(((ClusterNodes *)cluster)->set_by_list);
+    g_free(cluster);
 }
 
-uint32_t step_index_find_node(const StepIndex *step_index, const char *name)
+StepIndex *step_index_new(void)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(step_index->node_by_name, name)) - 1;
+    StepIndex *index = g_new(StepIndex, 1);
+    *index = (StepIndex){.jobs = ARRAY_OF(IndexedJob),
+                         .steps = ARRAY_OF(IndexedStep),
+                         .nodes = g_ptr_array_new_with_free_func(g_free),
+                         .sets = g_ptr_array_new_with_free_func(g_free),
+                         .by_id = ARRAY_OF(uint64_t),
+                         .node_by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                         .clusters = g_ptr_array_new_with_free_func(cluster_free)};
+    g_ptr_array_add(index->sets, g_new0(NodeSet, 1));
+    return index;
 }
 
-static uint32_t intern_node(StepIndex *step_index, const char *name)
+void step_index_add_cluster(StepIndex *index, GHashTable *capacities)
 {
-    uint32_t node = step_index_find_node(step_index, name);
-    if (node != NO_NODE)
-        return node;
-    char *copy = g_strdup(name);
-    g_ptr_array_add(step_index->node_names, copy);
-    g_hash_table_insert(step_index->node_by_name, copy,
-                        GUINT_TO_POINTER(step_index->node_names->len));
-    return step_index->node_names->len - 1;
+    ClusterNodes *cluster = g_new(ClusterNodes, 1);
+    *cluster = (ClusterNodes){
+        capacities, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), "", NULL};
+    g_ptr_array_add(index->clusters, cluster);
 }
 
-static uint32_t add_set(StepIndex *step_index, const char *list)
+uint32_t step_index_find_node(const StepIndex *index, const char *name)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(index->node_by_name, name)) - 1;
+}
+
+static uint32_t find_or_add_node(StepIndex *index, uint32_t cluster, const char *name)
+{
+    uint32_t first = step_index_find_node(index, name);
+    for (uint32_t at = first; at != NO_NODE; at = indexed_node(index, at)->namesake) {
+        if (node_cluster(index, at) == cluster)
+            return at;
+    }
+    Node *node = g_malloc(sizeof *node + strlen(name) + 1);
+    *node = (Node){cluster, first};
+    g_stpcpy(node->name, name);
+    g_ptr_array_add(index->nodes, node);
+    g_hash_table_insert(index->node_by_name, node->name, GUINT_TO_POINTER(index->nodes->len));
+    return index->nodes->len - 1;
+}
+
+static uint32_t add_set(StepIndex *index, uint32_t cluster, const char *list)
 {
     /* "None assigned", "(null)", "(unknown)", and a list that sacct cut short with a plus. */
     g_autoptr(GPtrArray) names = strpbrk(list, " (+") ? NULL : hostlist_expand(list, NULL);
     if (!names || !names->len)
         return 0;
     NodeSet *set = g_malloc0(sizeof *set + names->len * sizeof *set->nodes);
-    bool all_known = step_index->capacities != NULL;
+    GHashTable *capacities = ((ClusterNodes *)index->clusters->pdata[cluster])->capacities;
     for (; set->count < names->len; set->count++) {
         const char *name = names->pdata[set->count];
-        set->nodes[set->count] = intern_node(step_index, name);
-        const Capacity *node = all_known ? g_hash_table_lookup(step_index->capacities, name) : NULL;
-        all_known = node != NULL;
+        set->nodes[set->count] = find_or_add_node(index, cluster, name);
+        const Capacity *node = capacities ? g_hash_table_lookup(capacities, name) : NULL;
+        capacities = node ? capacities : NULL;
         set->capacity = !node ? (Capacity){0}
                               : (Capacity){set->capacity.cpus + node->cpus,
                                            MAX(set->capacity.memory, node->memory)};
     }
-    g_ptr_array_add(step_index->sets, set);
-    return step_index->sets->len - 1;
+    g_ptr_array_add(index->sets, set);
+    return index->sets->len - 1;
 }
 
-uint32_t step_index_intern_nodes(StepIndex *step_index, const char *list)
+static uint32_t find_or_add_set(StepIndex *index, uint32_t number, const char *list)
 {
-    if (!list)
-        return 0;
-    if (strcmp(list, step_index->last_list) == 0)
-        return step_index->last_set;
-    gpointer key = NULL;
-    gpointer set = NULL;
-    if (!g_hash_table_lookup_extended(step_index->set_by_list, list, &key, &set)) {
-        key = g_strdup(list);
-        set = GUINT_TO_POINTER(add_set(step_index, list));
-        g_hash_table_insert(step_index->set_by_list, key, set);
+    ClusterNodes *cluster = index->clusters->pdata[number];
+    if (strcmp(list, cluster->last_list) != 0 &&
+        !g_hash_table_lookup_extended(cluster->set_by_list, list, (void **)&cluster->last_list,
+                                      &cluster->last_set)) {
+        cluster->last_list = g_strdup(list);
+        cluster->last_set = GUINT_TO_POINTER(add_set(index, number, list));
+        g_hash_table_insert(cluster->set_by_list, (char *)cluster->last_list, cluster->last_set);
     }
-    step_index->last_list = key;
-    step_index->last_set = GPOINTER_TO_UINT(set);
-    return step_index->last_set;
+    return GPOINTER_TO_UINT(cluster->last_set);
 }
 
-uint32_t step_index_add_job(StepIndex *step_index, const Job *job, JobRole role)
+IndexedStep step_index_describe(StepIndex *index, const Job *job, const Step *step)
 {
-    IndexedJob facts = {.key = job->key,
-                        .id = job->id_is_parent ? 0 : job->id,
-                        .start = (uint32_t)job->start,
-                        .end = (uint32_t)job->end,
-                        .first_step = step_index->steps->len,
-                        .fetch_id = job->id,
-                        .cluster = (uint16_t)job->cluster,
-                        .role = (uint8_t)role,
-                        .undated = job->undated};
-    g_array_append_val(step_index->jobs, facts);
-    return step_index->jobs->len - 1;
+    Amount energy = step->usage[METRIC_ENERGY];
+    IndexedStep row = {.id = step->id,
+                       .start = (uint32_t)step->start,
+                       .end = (uint32_t)step->end,
+                       .nodes = step->nodes ? find_or_add_set(index, job->cluster, step->nodes) : 0,
+                       .measured = step_measured(step),
+                       .energy_absent = energy == ABSENT};
+    uint32_t nodes = row.nodes ? indexed_nodes(index, &row)->count : step->node_count;
+    if (has_value(energy) && nodes)
+        row.watts = (uint16_t)MIN(
+            (double)energy / (double)MAX(step->end - step->start, 1) / nodes + 0.5, UINT16_MAX);
+    /* slurmctld closes a step that lacks a report only when it cleans up the job. */
+    row.complete = step->end && row.measured && !step_lacks_tasks(step) &&
+                   (nodes == 1 || step_has_every_task(step) ||
+                    (!job->undated && !step_lasted_to_job_end(step, job)));
+    return row;
 }
 
-uint32_t step_index_steps_end(const StepIndex *step_index, uint32_t job)
+void step_index_add_job(StepIndex *index, const Job *job, JobRole role)
 {
-    return job + 1 < step_index->jobs->len ? indexed_job(step_index, job + 1)->first_step
-                                           : step_index->steps->len;
+    IndexedJob row = {.key = job->key,
+                      .id = job->id,
+                      .start = (uint32_t)job->start,
+                      .end = (uint32_t)job->end,
+                      .first_step = index->steps->len,
+                      .steps_end = index->steps->len,
+                      .cluster = (uint16_t)job->cluster,
+                      .role = (uint8_t)role,
+                      .undated = job->undated,
+                      .id_is_parent = job->id_is_parent};
+    g_array_append_val(index->by_id, (uint64_t){(uint64_t)job->id << 32 | index->jobs->len});
+    g_array_append_val(index->jobs, row);
 }
 
-void step_index_free(StepIndex *step_index)
+void step_index_add_step(StepIndex *index, IndexedStep step)
 {
-    if (!step_index)
+    step.job = index->jobs->len - 1;
+    g_array_append_val(index->steps, step);
+    g_array_index(index->jobs, IndexedJob, step.job).steps_end++;
+}
+
+void step_index_sort(StepIndex *index)
+{
+    sort_distinct(index->by_id);
+}
+
+bool step_index_next_job(const StepIndex *index, uint32_t id, guint *cursor, uint32_t *job)
+{
+    guint at =
+        *cursor ? *cursor
+                : array_lower_bound(index->by_id, &(uint64_t){(uint64_t)id << 32}, compare_uint64);
+    if (at == index->by_id->len || g_array_index(index->by_id, uint64_t, at) >> 32 != id)
+        return false;
+    *job = (uint32_t)g_array_index(index->by_id, uint64_t, at);
+    *cursor = at + 1;
+    return true;
+}
+
+int64_t indexed_step_end(const StepIndex *index, const IndexedStep *step)
+{
+    const IndexedJob *job = indexed_job(index, step->job);
+    return step->end ? step->end : job->end > step->start ? job->end : NO_LIMIT;
+}
+
+void step_index_free(StepIndex *index)
+{
+    if (!index)
         return;
-    g_array_unref(step_index->jobs);
-    g_array_unref(step_index->steps);
-    g_hash_table_unref(step_index->node_by_name);
-    g_hash_table_unref(step_index->set_by_list);
-    g_ptr_array_unref(step_index->node_names);
-    g_ptr_array_unref(step_index->sets);
-    g_free(step_index);
+    g_array_unref(index->jobs);
+    g_array_unref(index->steps);
+    g_array_unref(index->by_id);
+    g_hash_table_unref(index->node_by_name);
+    g_ptr_array_unref(index->nodes);
+    g_ptr_array_unref(index->sets);
+    g_ptr_array_unref(index->clusters);
+    g_free(index);
 }

@@ -1,31 +1,26 @@
 /* A few facts about every job and step that was read: enough to learn from, to match with the
- * logs and to pick the suspects, whose full rows are then fetched again. */
+ * logs and to pick the jobs for a second look, whose full rows are then fetched again.
+ * What has been added never changes. */
 #pragma once
-#include "model/catalog.h"
-#include "model/site.h"
-
-typedef enum {
-    /* The first four are a bit for each Metric that the row has a value for. */
-    ROW_BLANK = 1 << METRIC_COUNT,      /* no counter has a value */
-    ROW_COMPLETE = ROW_BLANK << 1,      /* the row shows that every node reported */
-    ROW_LOOKS_OPEN = ROW_BLANK << 2,    /* it may be an open step in sacct's disguise */
-    ROW_ENERGY_ABSENT = ROW_BLANK << 3, /* "no value", rather than zero */
-    ROW_JOB_UNSAMPLED = ROW_BLANK << 4, /* no step of its job, on several nodes, was sampled */
-    ROW_FAILED = ROW_BLANK << 5,        /* its exit code is not 0 */
-    ROW_KILLED = ROW_BLANK << 6,        /* by SIGKILL */
-    ROW_ENERGY_IMPOSSIBLE = ROW_BLANK << 7,
-} RowFlag;
+#include "model/job.h"
+#include "slurm/site.h"
 
 typedef struct {
-    uint32_t job; /* index in the step index */
+    uint32_t job; /* its number in the index */
     int32_t id;
     uint32_t start, end;
-    uint32_t nodes;    /* index of a NodeSet */
-    uint16_t watts;    /* per node, at most UINT16_MAX */
-    Findings findings; /* to the letter */
-    Findings faults;   /* those that nothing excuses */
-    uint16_t flags : 12;
-    uint16_t excuse : 4; /* the Cause of the first excused finding */
+    uint32_t nodes; /* the number of a NodeSet */
+    uint16_t watts; /* per node, at most UINT16_MAX */
+    Metrics measured;
+    bool complete : 1;      /* the row shows that every node reported */
+    bool energy_absent : 1; /* "no value", rather than zero */
+
+    /* What the rules made of it at first look. */
+    bool faulty : 1;
+    bool distorted : 1; /* its usage or times are off, so its energy says nothing of a sensor */
+    uint8_t excuse;     /* a Cause */
+    Metrics lacked;     /* those that it should have, going by its job's rows alone */
+    uint32_t assumed;   /* see rules/assumptions.h */
 } IndexedStep;
 
 typedef enum {
@@ -36,15 +31,20 @@ typedef enum {
 
 typedef struct {
     uint64_t key;
-    uint32_t id; /* 0 where the raw id is not known */
+    uint32_t id;
     uint32_t start, end;
-    uint32_t first_step; /* its steps run to the next job's first */
-    uint32_t fetch_id;   /* what the source finds it by */
+    uint32_t first_step, steps_end;
     uint16_t cluster;
     uint8_t role;
     bool undated : 1;
-    bool overdue : 1; /* open long after its time limit */
+    bool id_is_parent : 1;
 } IndexedJob;
+
+typedef struct {
+    uint32_t cluster;
+    uint32_t namesake; /* the next node of this name, in another cluster; or NO_NODE */
+    char name[];
+} Node;
 
 typedef struct {
     Capacity capacity;
@@ -54,58 +54,54 @@ typedef struct {
 
 typedef struct {
     GArray *jobs, *steps;
-    GPtrArray *node_names;
-    GPtrArray *sets;
-    GHashTable *node_by_name, *set_by_list;
-    GHashTable *capacities; /* borrowed: node name -> Capacity; may be NULL */
-    const char *last_list;  /* the steps of a job mostly share their nodes */
-    uint32_t last_set;
+    GPtrArray *nodes, *sets;
+    GArray *by_id; /* of id << 32 | number, once sorted */
+    GHashTable *node_by_name;
+    GPtrArray *clusters; /* private */
 } StepIndex;
 
 #define NO_NODE UINT32_MAX
 
-StepIndex *step_index_new(GHashTable *capacities);
-/* The index of the NodeSet for a host list. One that cannot be read gives the empty set. */
-uint32_t step_index_intern_nodes(StepIndex *step_index, const char *list);
-/* The node's index, or NO_NODE. */
-uint32_t step_index_find_node(const StepIndex *step_index, const char *name);
-/* Adds job with no steps; those appended to step index->steps next are its own. */
-uint32_t step_index_add_job(StepIndex *step_index, const Job *job, JobRole role);
-/* The index after the last step of that job. */
-uint32_t step_index_steps_end(const StepIndex *step_index, uint32_t job);
-void step_index_free(StepIndex *step_index); /* accepts NULL */
+StepIndex *step_index_new(void);
+/* Clusters are numbered as they are added. capacities, which is borrowed and may be NULL, gives
+ * the Capacity for a node's name. */
+void step_index_add_cluster(StepIndex *index, GHashTable *capacities);
+/* What the row says, for step_index_add_step or to be judged without being added. */
+IndexedStep step_index_describe(StepIndex *index, const Job *job, const Step *step);
+/* Adds a job with no steps; those added next are its own. */
+void step_index_add_job(StepIndex *index, const Job *job, JobRole role);
+void step_index_add_step(StepIndex *index, IndexedStep step);
+/* Call it after the last job, for step_index_next_job. */
+void step_index_sort(StepIndex *index);
+void step_index_free(StepIndex *index); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StepIndex, step_index_free)
 
-static inline IndexedJob *indexed_job(const StepIndex *step_index, uint32_t index)
+/* Sets *job to each job of that id in turn; *cursor starts at 0. */
+bool step_index_next_job(const StepIndex *index, uint32_t id, guint *cursor, uint32_t *job);
+/* The first node of that name in any cluster, or NO_NODE. */
+uint32_t step_index_find_node(const StepIndex *index, const char *name);
+/* When a step's nodes should have finished it; NO_LIMIT while it runs. */
+int64_t indexed_step_end(const StepIndex *index, const IndexedStep *step);
+
+static inline const IndexedJob *indexed_job(const StepIndex *index, uint32_t number)
 {
-    return &g_array_index(step_index->jobs, IndexedJob, index);
+    return &g_array_index(index->jobs, IndexedJob, number);
 }
 
-static inline IndexedStep *indexed_step(const StepIndex *step_index, uint32_t index)
+static inline const IndexedStep *indexed_step(const StepIndex *index, uint32_t number)
 {
-    return &g_array_index(step_index->steps, IndexedStep, index);
+    return &g_array_index(index->steps, IndexedStep, number);
 }
 
-static inline const NodeSet *indexed_nodes(const StepIndex *step_index, const IndexedStep *step)
+static inline const NodeSet *indexed_nodes(const StepIndex *index, const IndexedStep *step)
 {
-    return step_index->sets->pdata[step->nodes];
+    return index->sets->pdata[step->nodes];
 }
 
-static inline bool row_has(const IndexedStep *step, Metric usage)
+static inline const Node *indexed_node(const StepIndex *index, uint32_t number)
 {
-    return step->flags & (1U << usage);
+    return index->nodes->pdata[number];
 }
 
-/* Turns those of these findings that are faults into expected ones. */
-static inline void row_excuse(IndexedStep *step, Findings findings, Cause cause)
-{
-    if ((step->faults & findings) && !step->excuse)
-        step->excuse = cause & 0xf;
-    step->faults &= (Findings)~findings;
-}
-
-static inline void row_accuse(IndexedStep *step, Findings findings)
-{
-    step->findings |= findings;
-    step->faults |= findings;
-}
+#define node_name(index, number) (indexed_node(index, number)->name)
+#define node_cluster(index, number) (indexed_node(index, number)->cluster)

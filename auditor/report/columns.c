@@ -28,8 +28,6 @@ static const char *moment(const Row *row, int64_t epoch, Cell *cell)
 
 static const char *finding_names(Findings findings, Cell *cell)
 {
-    if (!(findings & (findings - 1)))
-        return findings ? finding_info[g_bit_nth_lsf(findings, -1)].name : NULL;
     g_autofree char *names = findings_text(findings);
     g_strlcpy(cell->text, names, CELL_SIZE);
     return cell->text;
@@ -99,11 +97,12 @@ static Amount whole_seconds(Amount us)
       number_if(row->step.end && row->job->end, (Amount)MAX(row->step.end - row->job->end, 0),     \
                 cell),                                                                             \
       "Seconds by which the step outlasted its job")                                               \
-    X(max_rss_bytes, NUMBER, number(row->step.max_rss, cell), "Peak memory of the largest task")   \
-    X(energy_joules, NUMBER, number(row->step.energy, cell), "Energy as recorded")                 \
-    X(disk_read_bytes, NUMBER, number(row->step.disk_read, cell), "Bytes read")                    \
-    X(disk_write_bytes, NUMBER, number(row->step.disk_write, cell), "Bytes written")               \
-    X(cpu_s, NUMBER, number(whole_seconds(row->step.cpu_us), cell),                                \
+    X(max_rss_bytes, NUMBER, number(row->step.usage[METRIC_MEMORY], cell),                         \
+      "Peak memory of the largest task")                                                           \
+    X(energy_joules, NUMBER, number(row->step.usage[METRIC_ENERGY], cell), "Energy as recorded")   \
+    X(disk_read_bytes, NUMBER, number(row->step.usage[METRIC_DISK], cell), "Bytes read")           \
+    X(disk_write_bytes, NUMBER, number(row->step.usage[METRIC_DISK_WRITE], cell), "Bytes written") \
+    X(cpu_s, NUMBER, number(whole_seconds(row->step.usage[METRIC_CPU]), cell),                     \
       "CPU seconds used, rounded up")                                                              \
     X(alloc_cpu_s, NUMBER,                                                                         \
       number_if(has_elapsed(row) && row->step.cpus,                                                \

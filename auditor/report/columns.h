@@ -2,15 +2,9 @@
 #pragma once
 #include "model/audit.h"
 
-typedef enum {
-    COLUMN_TEXT,
-    COLUMN_NUMBER,
-    COLUMN_TIME
-} ColumnType;
+typedef enum { COLUMN_TEXT, COLUMN_NUMBER, COLUMN_TIME } ColumnType;
 
-enum {
-    CELL_SIZE = 256
-};
+enum { CELL_SIZE = 256 };
 
 /* Room for one value at a time, so that most cells cost no allocation. */
 typedef struct {

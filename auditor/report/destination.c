@@ -4,13 +4,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    MAX_LINKS = 40
-};
+enum { MAX_LINKS = 40 };
 
 static FILE *standard_stream(const char *path)
 {
@@ -57,7 +54,14 @@ bool destination_find(Destination *destination, const char *path, GError **error
     destination->is_stream =
         exists && (!S_ISREG(status.st_mode) || g_str_has_prefix(path, "/dev/fd/"));
     destination->path = destination->is_stream ? g_strdup(path) : follow_links(path);
-    return destination->path || fail_errno(error, "write in the folder of", path);
+    if (!destination->path)
+        return fail_errno(error, "write in the folder of", path);
+    /* The name is known before the file is made, so that a signal can never find one without it. */
+    g_autofree char *folder = g_path_get_dirname(destination->path);
+    g_autofree char *unique = g_uuid_string_random();
+    if (!destination->is_stream)
+        destination->temporary = g_strconcat(folder, "/.slurm-audit-", unique, NULL);
+    return true;
 }
 
 static bool set_rights(int fd, const char *replaced, bool public)
@@ -75,12 +79,9 @@ static bool set_rights(int fd, const char *replaced, bool public)
 
 static FILE *open_temporary(Destination *destination, bool public)
 {
-    g_autofree char *folder = g_path_get_dirname(destination->path);
-    g_autofree char *temporary = g_build_filename(folder, ".slurm-audit-XXXXXX", NULL);
-    int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0600);
+    int fd = open(destination->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return NULL;
-    destination->temporary = g_steal_pointer(&temporary);
     FILE *file = set_rights(fd, destination->path, public) ? fdopen(fd, "w") : NULL;
     if (!file)
         close(fd);
@@ -124,10 +125,15 @@ bool destination_commit(Destination *destination, GError **error)
     return true;
 }
 
-void destination_clear(Destination *destination)
+void destination_discard(const Destination *destination)
 {
     if (destination->temporary)
         unlink(destination->temporary);
+}
+
+void destination_clear(Destination *destination)
+{
+    destination_discard(destination);
     g_free(destination->temporary);
     g_free(destination->path);
 }

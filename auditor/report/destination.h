@@ -21,5 +21,6 @@ bool destination_open(Destination *destination, bool public, GError **error);
 bool destination_close(Destination *destination, GError **error);
 /* Puts the new file in the old one's place. */
 bool destination_commit(Destination *destination, GError **error);
-/* Discards what was not committed. */
+/* Removes what was not committed. Safe in a signal handler. */
+void destination_discard(const Destination *destination);
 void destination_clear(Destination *destination);

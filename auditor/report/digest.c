@@ -1,16 +1,10 @@
 #include "report/digest.h"
 
-#include "diagnose/incidents.h"
 #include "report/wording.h"
 #include "slurm/hostlist.h"
 #include "util/text.h"
 
-enum {
-    SHORT_LIST = 15,
-    WORST_FEW = 5,
-    MAX_PLACE = 40,
-    MAX_TROUBLE = 120
-};
+enum { SHORT_LIST = 15, WORST_FEW = 5, MAX_PLACE = 40, MAX_TROUBLE = 120 };
 
 /* Incidents of one kind that share a line. */
 typedef struct {
@@ -42,13 +36,13 @@ static void fold_add(Fold *fold, const Incident *incident)
 /* The worst `singles` incidents each alone, then the others by kind. */
 static GArray *folds_make(const Audit *audit, guint singles)
 {
-    GArray *folds = g_array_new(FALSE, FALSE, sizeof(Fold));
+    GArray *folds = ARRAY_OF(Fold);
     g_array_set_clear_func(folds, fold_clear);
     for (guint i = 0; i < audit->incidents->len; i++) {
         const Incident *incident = audit_incident(audit, i);
         guint at = MIN(singles, folds->len);
         while (at < folds->len &&
-               !incident_same_kind(&g_array_index(folds, Fold, at).whole, incident))
+               incident_compare_kinds(&g_array_index(folds, Fold, at).whole, incident) != 0)
             at++;
         if (at == folds->len)
             g_array_append_vals(

@@ -1,11 +1,9 @@
 #include "report/output.h"
 
-#include "diagnose/incidents.h"
 #include "report/destination.h"
 #include "report/format.h"
 #include "util/error.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 static const Format *const formats[] = {&csv_format,     &jsonl_format,      &page_format,
@@ -16,19 +14,12 @@ typedef struct {
     Destination destination;
 } Report;
 
-typedef struct {
+struct output {
+    const OutputOptions *options;
     Dialect dialect;
-    Report *reports;
     size_t count;
-} Plan;
-
-static void plan_clear(Plan *plan)
-{
-    for (size_t i = 0; i < plan->count; i++)
-        destination_clear(&plan->reports[i].destination);
-    g_free(plan->reports);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
+    Report reports[];
+};
 
 static const Format *format_find(const char *name)
 {
@@ -78,116 +69,88 @@ static bool choose_format(Report *report, const OutputOptions *options, bool alo
     return true;
 }
 
-static bool plan_add(Plan *plan, const char *path, GError **error)
+static bool add_report(Output *output, const char *path, GError **error)
 {
-    Destination *added = &plan->reports[plan->count++].destination;
+    Destination *added = &output->reports[output->count++].destination;
     if (!destination_find(added, path, error))
         return false;
-    for (size_t i = 0; i + 1 < plan->count && !added->is_stream; i++) {
-        if (g_strcmp0(plan->reports[i].destination.path, added->path) == 0)
+    for (size_t i = 0; i + 1 < output->count && !added->is_stream; i++) {
+        if (g_strcmp0(output->reports[i].destination.path, added->path) == 0)
             return fail(error, "%s is named twice in --output; give each report its own file",
                         path);
     }
     return true;
 }
 
-static bool plan_make(Plan *plan, const OutputOptions *options, GError **error)
+static bool add_reports(Output *output, size_t count, GError **error)
 {
+    const OutputOptions *options = output->options;
     if (options->format && !format_find(options->format))
         return fail_format(error, "there is no format", options->format);
-    size_t count = options->paths ? g_strv_length(options->paths) : 1;
-    plan->reports = g_new0(Report, count);
     for (size_t i = 0; i < count; i++) {
-        if (!plan_add(plan, options->paths ? options->paths[i] : "-", error) ||
-            !choose_format(&plan->reports[i], options, count == 1, error))
+        if (!add_report(output, options->paths ? options->paths[i] : "-", error) ||
+            !choose_format(&output->reports[i], options, count == 1, error))
             return false;
     }
-    return read_dialect(options, &plan->dialect, error);
+    return read_dialect(options, &output->dialect, error);
 }
 
-bool output_check(const OutputOptions *options, GError **error)
+Output *output_new(const OutputOptions *options, GError **error)
 {
-    g_auto(Plan) plan = {0};
-    return plan_make(&plan, options, error);
+    size_t count = options->paths ? g_strv_length(options->paths) : 1;
+    g_autoptr(Output) output = g_malloc0(sizeof *output + count * sizeof(Report));
+    output->options = options;
+    return add_reports(output, count, error) ? g_steal_pointer(&output) : NULL;
 }
 
-static bool write_reports(Plan *plan, const Audit *audit, bool streams, GError **error)
+static bool write_reports(Output *output, const Audit *audit, bool streams, GError **error)
 {
-    for (Report *report = plan->reports; report < plan->reports + plan->count; report++) {
+    for (Report *report = output->reports; report < output->reports + output->count; report++) {
         if (report->destination.is_stream != streams)
             continue;
         if (!destination_open(&report->destination, report->format->public, error))
             return false;
-        report->format->write(report->destination.file, audit, &plan->dialect);
+        report->format->write(report->destination.file, audit, &output->dialect);
         if (!destination_close(&report->destination, error))
             return false;
     }
     return true;
 }
 
-static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
-
 /* Streams cannot be taken back, so they wait until the files are sure to fit. */
-static bool plan_run(Plan *plan, const Audit *audit, GError **error)
+bool output_write(Output *output, const Audit *audit, GError **error)
 {
-    bool written =
-        write_reports(plan, audit, false, error) && write_reports(plan, audit, true, error);
-    /* Once a report is replaced, the others and the state must follow. */
-    for (size_t i = 0; written && i < G_N_ELEMENTS(endings); i++)
-        signal(endings[i], SIG_IGN);
-    for (size_t i = 0; written && i < plan->count; i++)
-        written = destination_commit(&plan->reports[i].destination, error);
-    return written;
+    return write_reports(output, audit, false, error) && write_reports(output, audit, true, error);
 }
 
-static const Plan *volatile running_plan;
-static sighandler_t earlier_handlers[NSIG];
-
-static void discard_and_die(int number)
+bool output_commit(Output *output, GError **error)
 {
-    const Plan *plan = running_plan;
-    for (size_t i = 0; plan && i < plan->count; i++) {
-        if (plan->reports[i].destination.temporary)
-            unlink(plan->reports[i].destination.temporary);
-    }
-    signal(number, earlier_handlers[number]);
-    raise(number);
-}
-
-/* A closed pipe and a file size limit become errors, and an interruption leaves no temporary. */
-static void catch_signals(void)
-{
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        struct sigaction earlier;
-        sigaction(endings[i], NULL, &earlier);
-        earlier_handlers[endings[i]] = earlier.sa_handler;
-        if (earlier.sa_handler != SIG_IGN)
-            signal(endings[i], discard_and_die);
-    }
-}
-
-static bool summary_is_due(const OutputOptions *options, const Plan *plan, const Audit *audit)
-{
-    for (size_t i = 0; i < plan->count; i++) {
-        if (plan->reports[i].format == &summary_format && plan->reports[i].destination.standard)
+    for (size_t i = 0; i < output->count; i++) {
+        if (!destination_commit(&output->reports[i].destination, error))
             return false;
     }
-    return !options->quiet || audit->incidents->len || audit_is_incomplete(audit);
+    return true;
 }
 
-bool output_write(const OutputOptions *options, Audit *audit, GError **error)
+void output_summarise(const Output *output, const Audit *audit, FILE *out)
 {
-    g_auto(Plan) plan = {0};
-    if (!plan_make(&plan, options, error))
-        return false;
-    incidents_group(audit);
-    catch_signals();
-    running_plan = &plan;
-    bool written = plan_run(&plan, audit, error);
-    running_plan = NULL;
-    if (written && summary_is_due(options, &plan, audit))
-        summary_format.write(stderr, audit, &plan.dialect);
-    return written;
+    for (size_t i = 0; i < output->count; i++) {
+        if (output->reports[i].format == &summary_format && output->reports[i].destination.standard)
+            return;
+    }
+    if (!output->options->quiet || audit->incidents->len || audit_is_incomplete(audit))
+        summary_format.write(out, audit, &output->dialect);
+}
+
+void output_discard(const Output *output)
+{
+    for (size_t i = 0; output && i < output->count; i++)
+        destination_discard(&output->reports[i].destination);
+}
+
+void output_free(Output *output)
+{
+    for (size_t i = 0; output && i < output->count; i++)
+        destination_clear(&output->reports[i].destination);
+    g_free(output);
 }

@@ -132,9 +132,11 @@ static void write_costs(FILE *out, const Counts *first, const Counts *end)
     }
     Gauge gauge = gauge_begin(out, "trusted_ratio", "Share of CPU time with a trustworthy figure.");
     for (const Counts *at = first; at < end; at++) {
-        for (Metric usage = 0; usage <= METRIC_DISK && at->cost.cpu_s > 0; usage++)
-            gauge_set(gauge, at, "usage", usage_names[usage],
-                      at->cost.trusted_cpu_s[usage] / at->cost.cpu_s);
+        for (Metric metric = 0; metric < METRIC_COUNT && at->cost.cpu_s > 0; metric++) {
+            if (metric_info[metric].role == RATED)
+                gauge_set(gauge, at, "usage", metric_info[metric].name,
+                          at->cost.trusted_cpu_s[metric] / at->cost.cpu_s);
+        }
     }
 }
 
@@ -143,7 +145,7 @@ static void write_prometheus(FILE *out, const Audit *audit, const Dialect *diale
     write_run(out, audit);
     if (!audit->clusters->len)
         return;
-    g_autoptr(GArray) clusters = g_array_new(FALSE, FALSE, sizeof(Counts));
+    g_autoptr(GArray) clusters = ARRAY_OF(Counts);
     g_array_set_clear_func(clusters, counts_clear);
     for (guint i = 0; i < audit->clusters->len; i++) {
         Counts counts = count_cluster(audit, audit->clusters->pdata[i]);

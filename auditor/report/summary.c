@@ -7,12 +7,7 @@
 
 #include <math.h>
 
-enum {
-    MAX_LINES = 40,
-    MAX_FAILURES = 3,
-    MAX_NOTICES = 6,
-    JOULES_PER_KWH = 3600000
-};
+enum { MAX_LINES = 40, MAX_FAILURES = 3, MAX_NOTICES = 6, JOULES_PER_KWH = 3600000 };
 
 static void add_some(GPtrArray *lines, const char *label, const GPtrArray *texts, guint most)
 {
@@ -64,16 +59,19 @@ static char *loss_text(const Audit *audit, const Cost *total)
 static char *trust_text(const Cost *total)
 {
     GString *text = g_string_new("Share of CPU time with trustworthy figures:");
-    for (Metric usage = 0; usage <= METRIC_DISK; usage++) {
-        g_string_append_printf(text, " %s ", usage_names[usage]);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (metric_info[metric].role != RATED)
+            continue;
+        g_string_append_printf(text, " %s ", metric_info[metric].name);
         /* Rounded down: 100% must mean all. */
-        if (total->trusted_cpu_s[usage] > 0)
+        if (total->trusted_cpu_s[metric] > 0)
             g_string_append_printf(text, "%g%%",
-                                   floor(total->trusted_cpu_s[usage] * 1000 / total->cpu_s) / 10);
+                                   floor(total->trusted_cpu_s[metric] * 1000 / total->cpu_s) / 10);
         else
             g_string_append(text, "none seen");
-        g_string_append_c(text, usage == METRIC_DISK ? '.' : ',');
+        g_string_append_c(text, ',');
     }
+    text->str[text->len - 1] = '.';
     return g_string_free(text, FALSE);
 }
 

@@ -15,11 +15,7 @@ static const struct {
     {"user", "USER", 4},   {"step_end", "ENDED", 5},        {"job_name", "NAME", 6},
 };
 
-enum {
-    SHOWN = G_N_ELEMENTS(shown),
-    GUTTER = 2,
-    MAX_WIDTH = 40
-};
+enum { SHOWN = G_N_ELEMENTS(shown), GUTTER = 2, MAX_WIDTH = 40 };
 
 typedef struct {
     const Column *columns[SHOWN];

@@ -5,12 +5,7 @@
 
 #include <time.h>
 
-enum {
-    MAX_CLUSTERS_NAMED = 3,
-    MAX_FINDINGS_NAMED = 3
-};
-
-const char *const usage_names[METRIC_COUNT] = {"memory", "energy", "disk", "cpu"};
+enum { MAX_CLUSTERS_NAMED = 3, MAX_FINDINGS_NAMED = 3 };
 
 static uint64_t ended_steps(const Tally *tally)
 {
@@ -199,8 +194,8 @@ Cost cost_total(const Audit *audit, const char *cluster)
         total.wrong_cpu_s += cost->wrong_cpu_s;
         total.wrong_node_s += cost->wrong_node_s;
         total.missing_joules += cost->missing_joules;
-        for (Metric usage = 0; usage < METRIC_COUNT; usage++)
-            total.trusted_cpu_s[usage] += cost->trusted_cpu_s[usage];
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            total.trusted_cpu_s[metric] += cost->trusted_cpu_s[metric];
     }
     return total;
 }

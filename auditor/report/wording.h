@@ -16,4 +16,3 @@ char *wording_period(const Audit *audit, const Incident *incident);
 
 /* The sum over one cluster's accounts, or over all for NULL. */
 Cost cost_total(const Audit *audit, const char *cluster);
-extern const char *const usage_names[METRIC_COUNT];

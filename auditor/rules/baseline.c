@@ -1,13 +1,6 @@
 #include "rules/baseline.h"
 
-enum {
-    MIN_WATTS = 5
-}; /* less than any running node draws */
-
-static const Finding zero_of[METRIC_COUNT] = {[METRIC_MEMORY] = ZERO_RSS,
-                                              [METRIC_ENERGY] = ZERO_ENERGY,
-                                              [METRIC_DISK] = ZERO_DISK,
-                                              [METRIC_CPU] = ZERO_CPU};
+#include "model/thresholds.h"
 
 static void node_clear(void *data)
 {
@@ -16,10 +9,12 @@ static void node_clear(void *data)
     g_clear_pointer(&node->outages, g_array_unref);
 }
 
-Baseline *baseline_new(const Site *site)
+Baseline *baseline_new(const Site *site, Fields fields, const StepIndex *index)
 {
     Baseline *baseline = g_new0(Baseline, 1);
     baseline->site = *site;
+    baseline->fields = fields;
+    baseline->index = index;
     baseline->nodes = g_array_new(FALSE, TRUE, sizeof(NodeBaseline));
     g_array_set_clear_func(baseline->nodes, node_clear);
     return baseline;
@@ -37,16 +32,15 @@ static void observe_draw(NodeBaseline *node, unsigned watts)
     node->top_watts = MAX(node->top_watts, watts);
 }
 
-static void observe_alone(const Baseline *baseline, NodeBaseline *node, const IndexedStep *facts)
+static void observe_alone(const Baseline *baseline, NodeBaseline *node, const IndexedStep *row)
 {
-    if (facts->faults & BIT(ZERO_ENERGY)) {
-        node->unmetered.from =
-            node->unmetered.to ? MIN(node->unmetered.from, facts->end) : facts->end;
-        node->unmetered.to = MAX(node->unmetered.to, facts->start);
+    if (row->lacked & BIT(METRIC_ENERGY)) {
+        node->unmetered.from = node->unmetered.to ? MIN(node->unmetered.from, row->end) : row->end;
+        node->unmetered.to = MAX(node->unmetered.to, row->start);
     }
-    if (!facts->faults && facts->watts >= MIN_WATTS &&
-        facts->end >= facts->start + site_long_step(&baseline->site))
-        observe_draw(node, facts->watts);
+    if (!row->lacked && !row->distorted && row->watts >= MIN_WATTS &&
+        row->end >= row->start + long_step_s(&baseline->site))
+        observe_draw(node, row->watts);
 }
 
 static void keep_least(int64_t *least, int64_t value)
@@ -55,80 +49,104 @@ static void keep_least(int64_t *least, int64_t value)
         *least = MAX(value, 1);
 }
 
-static void observe_sampling(Baseline *baseline, const Step *step, const IndexedStep *facts)
+static void observe_sampling(Baseline *baseline, const Step *step, const IndexedStep *row)
 {
-    if (row_has(facts, METRIC_MEMORY))
+    if (row->measured & BIT(METRIC_MEMORY))
         keep_least(&baseline->shortest_with_rss, step_elapsed(step));
     /* With several tasks, the end of one samples the others. */
     if (step->tasks != 1)
         return;
-    if (row_has(facts, METRIC_MEMORY)) {
+    if (row->measured & BIT(METRIC_MEMORY)) {
         keep_least(&baseline->shortest_sampled, step_elapsed(step));
         baseline->sampled++;
     }
-    baseline->unsampled += (facts->faults & BIT(ZERO_RSS)) && !(facts->flags & ROW_BLANK);
+    baseline->unsampled += (row->lacked & BIT(METRIC_MEMORY)) && row->measured;
 }
 
-static void observe_node(NodeBaseline *node, const IndexedStep *facts, unsigned had, bool past)
+static void observe_node(NodeBaseline *node, const IndexedStep *row, unsigned had, bool past)
 {
     node->had |= had;
     if (past)
         return;
     node->had_now |= had;
-    if (had & 1U << METRIC_MEMORY)
-        node->last_sampled = MAX(node->last_sampled, facts->end);
-    for (Metric usage = 0; facts->faults && usage < METRIC_COUNT; usage++)
-        node->lacked[usage] += (facts->faults & BIT(zero_of[usage])) != 0;
+    if (had & BIT(METRIC_MEMORY))
+        node->last_sampled = MAX(node->last_sampled, row->end);
+    for (Metric metric = 0; row->lacked && metric < METRIC_COUNT; metric++)
+        node->lacked[metric] += (row->lacked & BIT(metric)) != 0;
 }
 
-void baseline_observe(Baseline *baseline, const StepIndex *step_index, const Step *step,
-                      const IndexedStep *facts, bool past)
+void baseline_observe(Baseline *baseline, const Step *step, const IndexedStep *row, bool past)
 {
-    if (baseline->nodes->len < step_index->node_names->len)
-        g_array_set_size(baseline->nodes, step_index->node_names->len);
-    unsigned had = facts->flags & (ROW_BLANK - 1U);
-    if (facts->id == STEP_EXTERN) {
-        had &= 1U << METRIC_ENERGY;
+    if (baseline->nodes->len < baseline->index->nodes->len)
+        g_array_set_size(baseline->nodes, baseline->index->nodes->len);
+    Metrics had = row->measured;
+    if (row->id == STEP_EXTERN) {
+        had &= BIT(METRIC_ENERGY);
         baseline->extern_metered |= had != 0;
     } else {
-        observe_sampling(baseline, step, facts);
+        observe_sampling(baseline, step, row);
     }
     baseline->had |= had;
     baseline->had_now |= past ? 0 : had;
-    for (Metric usage = 0; facts->faults && !past && usage < METRIC_COUNT; usage++)
-        baseline->lacked[usage] += (facts->faults & BIT(zero_of[usage])) != 0;
+    for (Metric metric = 0; row->lacked && !past && metric < METRIC_COUNT; metric++)
+        baseline->lacked[metric] += (row->lacked & BIT(metric)) != 0;
 
     /* The energy of several nodes does not show that each has a sensor. */
-    const NodeSet *set = indexed_nodes(step_index, facts);
+    const NodeSet *set = indexed_nodes(baseline->index, row);
+    NodeBaseline *nodes = &g_array_index(baseline->nodes, NodeBaseline, 0);
     if (set->count > 1)
-        had &= ~(1U << METRIC_ENERGY);
+        had &= ~(BIT(METRIC_ENERGY));
     for (uint32_t i = 0; i < set->count; i++)
-        observe_node(baseline_node(baseline, set->nodes[i]), facts, had, past);
+        observe_node(&nodes[set->nodes[i]], row, had, past);
     if (set->count == 1)
-        observe_alone(baseline, baseline_node(baseline, set->nodes[0]), facts);
+        observe_alone(baseline, &nodes[set->nodes[0]], row);
 }
 
 static bool is_in_doubt(const Baseline *baseline, const uint32_t *lacked, unsigned had,
-                        Metric usage)
+                        Metric metric)
 {
-    Plugin plugin = usage == METRIC_ENERGY ? baseline->site.energy : baseline->site.gather;
-    bool turned_off = plugin == PLUGIN_OFF && !(baseline->had_now & 1U << usage);
-    return lacked[usage] && !(had & 1U << usage) && !turned_off;
+    Plugin plugin = metric == METRIC_ENERGY ? baseline->site.energy : baseline->site.gather;
+    bool turned_off = plugin == PLUGIN_OFF && !(baseline->had_now & BIT(metric));
+    return lacked[metric] && !(had & BIT(metric)) && !turned_off;
 }
 
-bool baseline_has_doubts(const Baseline *baseline, const StepIndex *step_index, GPtrArray *nodes)
+bool baseline_doubts_cluster(const Baseline *baseline)
 {
-    for (Metric usage = 0; usage < METRIC_COUNT; usage++) {
-        if (is_in_doubt(baseline, baseline->lacked, baseline->had, usage))
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (is_in_doubt(baseline, baseline->lacked, baseline->had, metric))
             return true;
     }
-    for (guint i = 0; i < baseline->nodes->len; i++) {
-        const NodeBaseline *node = baseline_node(baseline, i);
-        if (is_in_doubt(baseline, node->lacked, node->had, METRIC_ENERGY) ||
-            is_in_doubt(baseline, node->lacked, node->had, METRIC_DISK))
-            g_ptr_array_add(nodes, step_index->node_names->pdata[i]);
+    return false;
+}
+
+bool baseline_doubts_node(const Baseline *baseline, uint32_t node)
+{
+    const NodeBaseline *known = baseline_node(baseline, node);
+    const Metrics by_node = baseline->had & (BIT(METRIC_ENERGY) | BIT(METRIC_DISK));
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if ((by_node & BIT(metric)) && is_in_doubt(baseline, known->lacked, known->had, metric))
+            return true;
     }
-    return nodes->len > 0;
+    return false;
+}
+
+bool cluster_gathers(const StepInCluster *at, Metric metric)
+{
+    const Baseline *baseline = at->baseline;
+    Plugin plugin = metric == METRIC_ENERGY ? baseline->site.energy : baseline->site.gather;
+    /* A gatherer that slurm.conf names always yields memory; a sensor need not exist. */
+    if (metric == METRIC_MEMORY && plugin == PLUGIN_ON && !baseline->site.sampling_off)
+        return true;
+    return (plugin == PLUGIN_OFF ? baseline->had_now : baseline->had) & BIT(metric);
+}
+
+bool is_below_learned_interval(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
+{
+    const Baseline *baseline = at->baseline;
+    return !baseline->site.sample_stated && baseline->sampled >= ENOUGH_SAMPLED &&
+           baseline->unsampled >= HABIT && baseline->shortest_sampled <= MAX_SAMPLE_S &&
+           (int64_t)at->step->end - at->step->start <=
+               baseline->shortest_sampled + FIRST_SAMPLE_LAG_S;
 }
 
 static double bin_watts(const DrawHistogram *histogram, unsigned bin)
@@ -150,14 +168,15 @@ static double settle_node(NodeBaseline *node)
     return bin_watts(node->histogram, bin) / node->watts;
 }
 
-void baseline_settle(Baseline *baseline, const StepIndex *step_index)
+void baseline_settle(Baseline *baseline)
 {
-    g_array_set_size(baseline->nodes, step_index->node_names->len);
+    g_array_set_size(baseline->nodes, baseline->index->nodes->len);
     double total = 0;
     unsigned known = 0;
     baseline->deepest_dip = 1;
+    baseline->settled = true;
     for (guint i = 0; i < baseline->nodes->len; i++) {
-        NodeBaseline *node = baseline_node(baseline, i);
+        NodeBaseline *node = &g_array_index(baseline->nodes, NodeBaseline, i);
         if (!node->samples)
             continue;
         double dip = settle_node(node);
@@ -173,8 +192,7 @@ double baseline_draw(const Baseline *baseline, const NodeSet *nodes)
 {
     double total = 0;
     for (uint32_t i = 0; i < nodes->count; i++) {
-        if (nodes->nodes[i] >= baseline->nodes->len ||
-            !baseline_node(baseline, nodes->nodes[i])->samples)
+        if (!baseline_node(baseline, nodes->nodes[i])->samples)
             return 0;
         total += baseline_node(baseline, nodes->nodes[i])->watts;
     }

@@ -2,9 +2,7 @@
 #pragma once
 #include "model/step_index.h"
 
-enum {
-    DRAW_BINS = 128
-};
+enum { DRAW_BINS = 128 };
 
 typedef struct {
     uint32_t count[DRAW_BINS]; /* of healthy one-node steps, by watts, eight bins an octave */
@@ -16,8 +14,8 @@ typedef struct {
 } Outage;
 
 typedef struct {
-    unsigned had;                  /* a bit for each Metric, in the window or before it */
-    unsigned had_now;              /* the same, in the window */
+    Metrics had;                   /* in the window or before it */
+    Metrics had_now;               /* in the window */
     uint32_t lacked[METRIC_COUNT]; /* long steps without it */
     uint32_t last_sampled;         /* the end of its last step that has a memory figure */
     Outage unmetered; /* from the end of its first to the start of its last one-node step without
@@ -30,8 +28,11 @@ typedef struct {
 
 typedef struct {
     Site site;
-    GArray *nodes; /* of NodeBaseline, by the step index's node index */
-    unsigned had, had_now;
+    Fields fields;
+    const StepIndex *index;
+    bool settled;
+    GArray *nodes; /* of NodeBaseline, by the node's number */
+    Metrics had, had_now;
     uint32_t lacked[METRIC_COUNT];
     bool extern_metered;
     int64_t shortest_sampled;    /* of one-task steps; 0 when there are none */
@@ -42,20 +43,44 @@ typedef struct {
     double deepest_dip; /* the least share of its usual draw that any node drew in a healthy step */
 } Baseline;
 
-Baseline *baseline_new(const Site *site);
-/* Learns from one screened step; `past` is for one from before the window. */
-void baseline_observe(Baseline *baseline, const StepIndex *step_index, const Step *step,
-                      const IndexedStep *facts, bool past);
-/* Whether history could show a zero to be a fault. Adds the names of the nodes in question to
- * nodes; adds none if the question is about the whole cluster. */
-bool baseline_has_doubts(const Baseline *baseline, const StepIndex *step_index, GPtrArray *nodes);
+/* A step as the index has it, which is all that a question may go by. */
+typedef struct {
+    const Baseline *baseline;
+    const IndexedStep *step;
+    const NodeSet *nodes;
+} StepInCluster;
+
+typedef bool Question(const StepInCluster *at, Metric metric);
+
+Baseline *baseline_new(const Site *site, Fields fields, const StepIndex *index);
+/* Learns from a step after its first look; `past` is for one from before the window. */
+void baseline_observe(Baseline *baseline, const Step *step, const IndexedStep *row, bool past);
+/* Whether history could show that a figure which the cluster, or the node, never had is a fault. */
+bool baseline_doubts_cluster(const Baseline *baseline);
+bool baseline_doubts_node(const Baseline *baseline, uint32_t node);
 /* Works out the draws. Call it once, after the last observation. */
-void baseline_settle(Baseline *baseline, const StepIndex *step_index);
+void baseline_settle(Baseline *baseline);
 /* The usual draw of these nodes together, or 0 if that of one is not known. */
 double baseline_draw(const Baseline *baseline, const NodeSet *nodes);
 void baseline_free(Baseline *baseline);
 
-static inline NodeBaseline *baseline_node(const Baseline *baseline, uint32_t node)
+Question cluster_gathers;
+/* Without slurm.conf, many unsampled steps below the shortest sampled one show a long interval. */
+Question is_below_learned_interval;
+
+static inline const NodeBaseline *baseline_node(const Baseline *baseline, uint32_t node)
 {
-    return &g_array_index(baseline->nodes, NodeBaseline, node);
+    static const NodeBaseline unknown;
+    return node < baseline->nodes->len ? &g_array_index(baseline->nodes, NodeBaseline, node)
+                                       : &unknown;
+}
+
+static inline StepInCluster step_in_cluster(const Baseline *baseline, const IndexedStep *step)
+{
+    return (StepInCluster){baseline, step, indexed_nodes(baseline->index, step)};
+}
+
+static inline const NodeBaseline *node_at(const StepInCluster *at, uint32_t rank)
+{
+    return baseline_node(at->baseline, at->nodes->nodes[rank]);
 }

@@ -1,7 +1,5 @@
 #include "rules/sampling.h"
 
-#include "util/slice.h"
-
 static int64_t task_interval(Slice list)
 {
     uint64_t seconds = 0;
@@ -25,4 +23,24 @@ int64_t sampling_requested(const char *submit_line)
         return task_interval(slice_take_until(&rest, ' '));
     }
     return -1;
+}
+
+Cause sampling_too_short(const StepView *view)
+{
+    if (view->elapsed >= long_step_s(view->site))
+        return CAUSE_NONE;
+    return view->step->end - view->step->start >= long_step_s(view->site) ? SUSPENDED : SHORT_STEP;
+}
+
+Cause sampling_excuse(const StepView *view)
+{
+    if (view->step->id == STEP_EXTERN)
+        return EXTERN_STEP;
+    int64_t requested = sampling_requested(view->step->submit_line);
+    if (requested < 0)
+        requested = sampling_requested(view->job->submit_line);
+    if (requested == 0 || (requested < 0 && view->site->sampling_off))
+        return SAMPLING_DISABLED;
+    Cause cause = sampling_too_short(view);
+    return !cause && view->elapsed < SURE_INTERVALS * requested ? SAMPLING_DISABLED : cause;
 }

@@ -1,80 +1,91 @@
-/* Figures that are zero or absent, and the harmless reasons for that. */
+#include "rules/zeros.h"
+
 #include "rules/sampling.h"
-#include "rules/subject.h"
-
-enum {
-    SURE_CPU_MS = 2000 /* old rows keep whole seconds */
-};
-
-static Cause excuse_short(const Subject *s)
-{
-    if (s->elapsed >= site_long_step(s->site))
-        return CAUSE_NONE;
-    return s->step->end - s->step->start >= site_long_step(s->site) ? SUSPENDED : SHORT_STEP;
-}
-
-Cause excuse_unsampled(const Subject *s)
-{
-    if (s->step->id == STEP_EXTERN)
-        return EXTERN_STEP;
-    int64_t requested = sampling_requested(s->step->submit_line);
-    if (requested < 0)
-        requested = sampling_requested(s->job->submit_line);
-    if (requested == 0 || (requested < 0 && s->site->sampling_off))
-        return SAMPLING_DISABLED;
-    Cause cause = excuse_short(s);
-    return !cause && s->elapsed < 2 * requested ? SAMPLING_DISABLED : cause;
-}
 
 /* A row with nothing in it, for a reason that sampling has no part in, gets no other excuse. */
-static Cause excuse_zero(const Subject *s, Cause otherwise)
+static Cause excuse_in_rows(const StepView *view, Metric metric)
 {
-    if (!s->blank)
-        return otherwise;
-    if (s->job->state == STATE_RESIZING)
+    const Step *step = view->step;
+    if (metric == METRIC_DISK && has_value(step->usage[METRIC_DISK_WRITE]))
+        return NOT_GATHERED;
+    Cause unsampled = metric == METRIC_ENERGY ? sampling_too_short(view) : sampling_excuse(view);
+    if (!view->blank)
+        return unsampled;
+    if (view->job->state == STATE_RESIZING)
         return RESIZED;
-    if (s->elapsed < LAUNCH_S)
-        return s->step->exit_code ? NEVER_RAN : otherwise;
-    bool lost_cpu = s->step->cpu_us == 0 && s->step->id != STEP_EXTERN && !s->site->sampling_off;
-    return s->step->exit_code == EXIT_NO_REPORT || lost_cpu ? CAUSE_NONE : otherwise;
+    if (view->elapsed < MESSAGE_S)
+        return step->exit_code ? NEVER_RAN : unsampled;
+    bool lost_cpu =
+        step->usage[METRIC_CPU] == 0 && step->id != STEP_EXTERN && !view->site->sampling_off;
+    return step->exit_code == EXIT_NO_REPORT || lost_cpu ? CAUSE_NONE : unsampled;
 }
 
-bool has_zero_rss(const Subject *s)
+Metrics zeros_unexcused(const StepView *view)
 {
-    return s->step->end && !has_value(s->step->max_rss);
+    Metrics lacked = 0;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (metric_info[metric].role == RATED && lacks(view, metric) &&
+            !excuse_in_rows(view, metric))
+            lacked |= BIT(metric);
+    }
+    return lacked;
 }
 
-Cause excuse_zero_rss(const Subject *s)
+static bool step_as_short_has_memory(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
 {
-    return excuse_zero(s, excuse_unsampled(s));
+    int64_t span = (int64_t)at->step->end - at->step->start;
+    return at->baseline->shortest_with_rss && at->baseline->shortest_with_rss <= span + span / 10;
 }
 
-bool has_zero_energy(const Subject *s)
+/* An `#SBATCH --acctg-freq=0` line leaves no other trace. */
+static bool is_unsampled_on_several_nodes(const Job *job, const Site *site G_GNUC_UNUSED)
 {
-    return s->step->end && !has_value(s->step->energy);
+    return job->node_count > 1 && !(job_measured(job) & BIT(METRIC_MEMORY));
 }
 
-Cause excuse_zero_energy(const Subject *s)
+static bool nodes_sampled_later_jobs(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
 {
-    return excuse_zero(s, excuse_short(s));
+    for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
+        if (node_at(at, rank)->last_sampled <= at->step->start)
+            return false;
+    }
+    return at->nodes->count > 0;
 }
 
-/* Loading a program counts as reading; many programs never write. */
-bool has_zero_disk(const Subject *s)
+static bool sampling_was_off(const StepView *view, bool lost)
 {
-    return s->step->end && !has_value(s->step->disk_read);
+    return (!lost && ask_of_job(view, is_unsampled_on_several_nodes) &&
+            ask(view, nodes_sampled_later_jobs, METRIC_MEMORY)) ||
+           (!view->blank && logged_note(view, ABOUT_STEP, NOTE_SAMPLING_OFF));
 }
 
-Cause excuse_zero_disk(const Subject *s)
+Judgement zeros_excuse(const StepView *view, Metric metric, Question *is_gathered)
 {
-    return has_value(s->step->disk_write) ? NOT_GATHERED : excuse_zero_rss(s);
+    int64_t span = view->step->end - view->step->start;
+    Cause excuse = excuse_in_rows(view, metric);
+    bool missed_a_sample = excuse == SHORT_STEP && view->blank && view->step->id != STEP_EXTERN &&
+                           span >= view->site->sample_s + FIRST_SAMPLE_LAG_S &&
+                           ask(view, step_as_short_has_memory, METRIC_MEMORY);
+    if (excuse && !missed_a_sample)
+        return expected(excuse);
+    /* A row that is blank where the gatherer gives no CPU time was not lost: it is only short. */
+    bool lost = view->blank &&
+                (!(view->fields & BIT(METRIC_CPU)) || ask(view, cluster_gathers, METRIC_CPU));
+    if (!lost && span < long_step_s(view->site))
+        return inferred(SHORT_STEP);
+    if (!ask(view, is_gathered, metric))
+        return inferred(NOT_GATHERED);
+    if (!lost && ask(view, is_below_learned_interval, metric))
+        return inferred(SHORT_STEP);
+    if (metric != METRIC_ENERGY && sampling_was_off(view, lost))
+        return inferred(SAMPLING_DISABLED);
+    return nothing_found();
 }
 
-bool has_zero_cpu(const Subject *s)
+Judgement zeros_fault(const StepView *view, Finding finding, Certainty certainty)
 {
-    const Step *step = s->step;
-    if (!step->end || step->cpu_us != 0 || step->id == STEP_EXTERN)
-        return false;
-    bool sampled_some = step->sampled_cpu_ms != ABSENT && step->sampled_cpu_ms > SURE_CPU_MS;
-    return sampled_some || (!s->blank && s->elapsed >= s->site->sample_s);
+    if (view->step->exit_code == EXIT_NO_REPORT)
+        return fault(view, certainty, "slurmctld closed it without a report from any node");
+    return fault(view, certainty, "it ran %s and %s, unlike other steps",
+                 SPAN_TEXT(step_elapsed(view->step)), finding_info[finding].meaning);
 }

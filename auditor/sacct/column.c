@@ -1,11 +1,6 @@
 #include "sacct/column.h"
 
-#include "sacct/listing.h"
-
-enum {
-    MAX_NAME = 32,
-    MIN_PREFIX = 4
-};
+enum { MAX_NAME = 32, MIN_PREFIX = 4 };
 
 const ListedColumn column_unknown = {"", &cell_text, MAYBE, MAYBE, SLOT_NONE};
 
@@ -37,15 +32,15 @@ static const ListedColumn columns[] = {
     {"AllocNodes", &cell_size, ALWAYS, ALWAYS, SLOT_NODE_COUNT},
     {"AllocCPUS", &cell_size, ALWAYS, ALWAYS, SLOT_CPUS},
     {"NCPUS", &cell_size, ALWAYS, ALWAYS, SLOT_CPUS},
-    {"MaxRSS", &cell_size, SAMPLED, SAMPLED, SLOT_MAX_RSS},
-    {"AveRSS", &cell_size, SAMPLED, SAMPLED, SLOT_AVE_RSS},
-    {"MaxDiskRead", &cell_size, SAMPLED, SAMPLED, SLOT_DISK_READ},
-    {"AveDiskRead", &cell_size, SAMPLED, SAMPLED, SLOT_DISK_READ},
-    {"MaxDiskWrite", &cell_size, SAMPLED, SAMPLED, SLOT_DISK_WRITE},
-    {"AveDiskWrite", &cell_size, SAMPLED, SAMPLED, SLOT_DISK_WRITE},
-    {"ConsumedEnergyRaw", &cell_energy, MAYBE, MAYBE, SLOT_ENERGY},
-    {"ConsumedEnergy", &cell_energy, MAYBE, MAYBE, SLOT_ENERGY},
-    {"TotalCPU", &cell_cpu, ALWAYS, ALWAYS, SLOT_CPU},
+    {"MaxRSS", &cell_size, SAMPLED, SAMPLED, SLOT_OF(MEMORY)},
+    {"AveRSS", &cell_size, SAMPLED, SAMPLED, SLOT_OF(MEAN_MEMORY)},
+    {"MaxDiskRead", &cell_size, SAMPLED, SAMPLED, SLOT_OF(DISK)},
+    {"AveDiskRead", &cell_size, SAMPLED, SAMPLED, SLOT_OF(DISK)},
+    {"MaxDiskWrite", &cell_size, SAMPLED, SAMPLED, SLOT_OF(DISK_WRITE)},
+    {"AveDiskWrite", &cell_size, SAMPLED, SAMPLED, SLOT_OF(DISK_WRITE)},
+    {"ConsumedEnergyRaw", &cell_energy, MAYBE, MAYBE, SLOT_OF(ENERGY)},
+    {"ConsumedEnergy", &cell_energy, MAYBE, MAYBE, SLOT_OF(ENERGY)},
+    {"TotalCPU", &cell_cpu, ALWAYS, ALWAYS, SLOT_OF(CPU)},
     {"UserCPU", &cell_cpu, ALWAYS, ALWAYS, SLOT_USER_CPU},
     {"SystemCPU", &cell_cpu, ALWAYS, ALWAYS, SLOT_SYSTEM_CPU},
     {"TRESUsageInMax", &cell_tres, SAMPLED, MAYBE, SLOT_NONE},
@@ -85,25 +80,19 @@ static const ListedColumn columns[] = {
     {"AdminComment", &cell_text, MAYBE, NEVER, SLOT_NONE},
 };
 
-/* Used for a slot that no column above fills. In the `Out` lists, energy is power. */
+/* Stand-ins, for a slot that neither a column above nor the metric's own TRES list fills. */
 static const struct {
-    const char *column, *key;
-    const CellKind *kind;
+    const char *column;
+    Metric metric;
     Slot slot;
-    bool proves_zero; /* a missing key would be reported */
-} tres_items[] = {
-    {"TRESUsageInMax", "mem=", &cell_size, SLOT_MAX_RSS, true},
-    {"TRESUsageInAve", "mem=", &cell_size, SLOT_AVE_RSS, true},
-    {"TRESUsageInMin", "mem=", &cell_size, SLOT_MIN_RSS, false},
-    {"TRESUsageInTot", "mem=", &cell_size, SLOT_TOTAL_RSS, true},
-    {"TRESUsageInMax", "fs/disk=", &cell_size, SLOT_DISK_READ, true},
-    {"TRESUsageInAve", "fs/disk=", &cell_size, SLOT_DISK_READ, true},
-    {"TRESUsageInTot", "fs/disk=", &cell_size, SLOT_DISK_READ, true},
-    {"TRESUsageOutMax", "fs/disk=", &cell_size, SLOT_DISK_WRITE, false},
-    {"TRESUsageOutAve", "fs/disk=", &cell_size, SLOT_DISK_WRITE, false},
-    {"TRESUsageOutTot", "fs/disk=", &cell_size, SLOT_DISK_WRITE, false},
-    {"TRESUsageInTot", "energy=", &cell_energy, SLOT_ENERGY, true},
-    {"TRESUsageInTot", "cpu=", &cell_cpu, SLOT_SAMPLED_CPU, false},
+} tres_stand_ins[] = {
+    {"TRESUsageInTot", METRIC_MEMORY, SLOT_TOTAL_RSS},
+    {"TRESUsageInAve", METRIC_DISK, SLOT_OF(DISK)},
+    {"TRESUsageInTot", METRIC_DISK, SLOT_OF(DISK)},
+    {"TRESUsageOutAve", METRIC_DISK_WRITE, SLOT_OF(DISK_WRITE)},
+    {"TRESUsageOutTot", METRIC_DISK_WRITE, SLOT_OF(DISK_WRITE)},
+    {"TRESUsageInTot", METRIC_ENERGY, SLOT_OF(ENERGY)}, /* in the `Out` lists, energy is power */
+    {"TRESUsageInTot", METRIC_SAMPLED_CPU, SLOT_OF(SAMPLED_CPU)},
 };
 
 #define HAS(slot) (1ULL << SLOT_##slot)
@@ -122,14 +111,13 @@ static const struct {
     {FIELD_TIMES, HAS(END) | HAS(ELAPSED), NULL},
     {FIELD_LIMIT, HAS(LIMIT), "Timelimit"},
     {FIELD_NODES, HAS(NODES), "NodeList"},
-    {FIELD_CPU, HAS(CPU), "TotalCPU"},
-    {FIELD_CPU, HAS(USER_CPU) | HAS(SYSTEM_CPU), NULL},
-    {FIELD_RSS, HAS(MAX_RSS), "MaxRSS"},
-    {FIELD_RSS, HAS(AVE_RSS), NULL},
-    {FIELD_RSS, HAS(TOTAL_RSS) | HAS(TASKS), NULL},
-    {FIELD_SPREAD, HAS(AVE_RSS) | HAS(MIN_RSS), "AveRSS,TRESUsageInMin"},
-    {FIELD_DISK, HAS(DISK_READ), "MaxDiskRead,MaxDiskWrite"},
-    {FIELD_ENERGY, HAS(ENERGY), "ConsumedEnergyRaw"},
+    {BIT(METRIC_CPU), HAS(USER_CPU) | HAS(SYSTEM_CPU), "TotalCPU"},
+    {BIT(METRIC_MEMORY), HAS(OF(MEAN_MEMORY)), "MaxRSS"},
+    {BIT(METRIC_MEMORY), HAS(TOTAL_RSS) | HAS(TASKS), NULL},
+    {BIT(METRIC_MEAN_MEMORY), HAS(OF(MEAN_MEMORY)), "AveRSS"},
+    {BIT(METRIC_LEAST_MEMORY), HAS(OF(LEAST_MEMORY)), "TRESUsageInMin"},
+    {BIT(METRIC_DISK), HAS(OF(DISK)), "MaxDiskRead,MaxDiskWrite"},
+    {BIT(METRIC_ENERGY), HAS(OF(ENERGY)), "ConsumedEnergyRaw"},
 };
 
 /* Of several that begin so, the one with which all the others begin. */
@@ -176,19 +164,34 @@ static void bind(Bindings *bindings, Binding binding, const char *name,
     bindings->slots |= 1ULL << binding.slot;
 }
 
+/* A list that is cut short lacks keys, which would pass for zeros. */
+static Binding tres_binding(Metric metric, Slot slot, bool cut_lists)
+{
+    static const CellKind *const kinds[] = {
+        [BYTES] = &cell_size, [JOULES] = &cell_energy, [MICROSECONDS] = &cell_cpu};
+    bool proves_zero = metric_info[metric].role != DETAIL || metric == METRIC_MEAN_MEMORY;
+    return (Binding){cut_lists && proves_zero ? SLOT_NONE : slot, 0,
+                     kinds[metric_info[metric].unit], metric_info[metric].tres};
+}
+
 void bindings_init(Bindings *bindings, const ListedColumn *const *listed, size_t count,
                    bool cut_lists)
 {
+    static const char *const lists[] = {[OWN_COLUMN] = "-",
+                                        [IN_MAX] = "TRESUsageInMax",
+                                        [IN_AVE] = "TRESUsageInAve",
+                                        [IN_MIN] = "TRESUsageInMin",
+                                        [OUT_MAX] = "TRESUsageOutMax"};
     *bindings = (Bindings){0};
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
-        Binding binding = {columns[i].slot, 0, columns[i].kind, NULL};
-        bind(bindings, binding, columns[i].name, listed, count);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(tres_items); i++) {
-        Binding binding = {tres_items[i].slot, 0, tres_items[i].kind, tres_items[i].key};
-        if (!cut_lists || !tres_items[i].proves_zero)
-            bind(bindings, binding, tres_items[i].column, listed, count);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        bind(bindings, (Binding){columns[i].slot, 0, columns[i].kind, NULL}, columns[i].name,
+             listed, count);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        bind(bindings, tres_binding(metric, SLOT_FIRST_USAGE + metric, cut_lists),
+             lists[metric_info[metric].list], listed, count);
+    for (size_t i = 0; i < G_N_ELEMENTS(tres_stand_ins); i++)
+        bind(bindings, tres_binding(tres_stand_ins[i].metric, tres_stand_ins[i].slot, cut_lists),
+             tres_stand_ins[i].column, listed, count);
     for (Slot slot = 0; slot < SLOT_COUNT; slot++) {
         bindings->from[slot] = bindings->count;
         if (bindings_have(bindings, slot))
@@ -198,7 +201,7 @@ void bindings_init(Bindings *bindings, const ListedColumn *const *listed, size_t
 
 Fields bindings_fields(const Bindings *bindings)
 {
-    Fields fields = 0;
+    Fields fields = bindings->slots >> SLOT_FIRST_USAGE & EVERY_METRIC;
     for (size_t i = 0; i < G_N_ELEMENTS(field_needs); i++) {
         if (!(field_needs[i].slots & ~bindings->slots))
             fields |= field_needs[i].field;

@@ -30,25 +30,20 @@ typedef enum {
     SLOT_TASKS,
     SLOT_NODE_COUNT,
     SLOT_CPUS,
-    /* Usage */
-    SLOT_MAX_RSS,
-    SLOT_AVE_RSS,
-    SLOT_MIN_RSS,
-    SLOT_TOTAL_RSS,
-    SLOT_DISK_READ,
-    SLOT_DISK_WRITE,
-    SLOT_ENERGY,
-    SLOT_CPU,
+    /* Usage: one for each Metric, and what some of those can be worked out from */
+    SLOT_FIRST_USAGE,
+    SLOT_TOTAL_RSS = SLOT_FIRST_USAGE + METRIC_COUNT,
     SLOT_USER_CPU,
     SLOT_SYSTEM_CPU,
-    SLOT_SAMPLED_CPU,
     SLOT_COUNT,
 
     SLOT_FIRST_DECISIVE = SLOT_ID,
     SLOT_FIRST_NUMBER = SLOT_UID,
     SLOT_FIRST_OF_STEPS = SLOT_STATE,
-    SLOT_FIRST_USAGE = SLOT_MAX_RSS,
 } Slot;
+G_STATIC_ASSERT(SLOT_COUNT <= 64);
+
+#define SLOT_OF(metric) ((Slot)(SLOT_FIRST_USAGE + METRIC_##metric))
 
 /* When sacct puts something in a cell. */
 typedef enum {
@@ -99,3 +94,7 @@ const ListedColumn *column_find(Slice name);
 void bindings_init(Bindings *bindings, const ListedColumn *const *listed, size_t count,
                    bool cut_lists);
 Fields bindings_fields(const Bindings *bindings);
+/* The sacct columns that would supply these fields, separated by commas. */
+char *listing_columns_for(Fields fields);
+/* The sacct command whose output enables every check. */
+char *listing_command(void);

@@ -1,7 +1,7 @@
 /* Which job and step a row is, where sacct cut its id short or a spreadsheet took it for a number.
  * Each function looks at the current row. */
 #pragma once
-#include "sacct/job.h"
+#include "sacct/builder.h"
 
 /* Whether it is a step's, going by the row alone. */
 bool id_is_step(const ListedRow *row);

@@ -1,7 +1,5 @@
 #include "sacct/index.h"
 
-#include "util/compare.h"
-
 /* By job and time, with a job's line before its steps and an open one before an ended one. */
 static int compare_entries(const void *left, const void *right)
 {
@@ -12,8 +10,7 @@ static int compare_entries(const void *left, const void *right)
     RETURN_UNLESS_EQUAL((int)a->loose, (int)b->loose);
     if (!a->undated && !a->loose)
         RETURN_UNLESS_EQUAL(a->end != 0, b->end != 0);
-    RETURN_UNLESS_EQUAL(a->offset, b->offset);
-    return 0;
+    return COMPARE(a->offset, b->offset);
 }
 
 /* The entries that share their job id with a held one. */

@@ -1,8 +1,6 @@
 /* Where each job is in a listing, so that it can be read again without being kept. */
 #pragma once
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "util/slice.h"
 
 #define NO_ENTRY UINT32_MAX
 

@@ -1,14 +1,8 @@
 #include "sacct/job.h"
 
 #include "sacct/id.h"
-#include "util/compare.h"
 
-#include <stdlib.h>
-
-enum {
-    TEXT_BLOCK = 1 << 16,
-    FIRST_STEPS = 8
-};
+enum { TEXT_BLOCK = 1 << 16, FIRST_STEPS = 8 };
 
 static uint64_t mix(uint64_t hash, uint64_t value)
 {
@@ -257,10 +251,8 @@ static int compare_steps(const void *left, const void *right)
     RETURN_UNLESS_EQUAL(step_id_compare(a->id, b->id), 0);
     RETURN_UNLESS_EQUAL(a->start, b->start);
     RETURN_UNLESS_EQUAL(a->end, b->end);
-    RETURN_UNLESS_EQUAL(a->max_rss, b->max_rss);
-    RETURN_UNLESS_EQUAL(a->energy, b->energy);
-    RETURN_UNLESS_EQUAL(a->disk_read, b->disk_read);
-    RETURN_UNLESS_EQUAL(a->cpu_us, b->cpu_us);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        RETURN_UNLESS_EQUAL(a->usage[metric], b->usage[metric]);
     return g_strcmp0(a->nodes, b->nodes);
 }
 
@@ -327,8 +319,9 @@ uint64_t builder_fingerprint(const JobBuilder *builder)
     uint64_t hash = mix(mix(builder->identity, job->state), (uint64_t)job->submit);
     hash = mix(mix(mix(hash, (uint64_t)job->start), (uint64_t)job->end), (uint64_t)job->as_of);
     for (const Step *step = job->steps; step < job->steps + job->step_count; step++) {
-        hash = mix(mix(mix(hash, (uint32_t)step->id), (uint64_t)step->end), step->max_rss);
-        hash = mix(mix(mix(hash, step->energy), step->disk_read), step->cpu_us);
+        hash = mix(mix(hash, (uint32_t)step->id), (uint64_t)step->end);
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            hash = mix(hash, step->usage[metric]);
     }
     return hash;
 }

@@ -1,6 +1,5 @@
 #include "sacct/layout.h"
 
-#include "sacct/split.h"
 #include "util/error.h"
 
 static bool has_id(const Layout *layout)
@@ -60,8 +59,8 @@ bool layout_of_header(Layout *layout, Slice line, const char *separator)
     layout->spreadsheet |= layout->separator_len == 1 && line.at[0] == '"';
 
     Slice names[MAX_PIECES];
-    size_t count =
-        layout->separator_len ? split_separated(layout, line, names) : split_words(line, names);
+    size_t count = layout->separator_len ? split_separated(layout->separator, line, names)
+                                         : split_words(line, names);
     if (count > MAX_COLUMNS)
         return false;
     size_t named = 0;
@@ -116,4 +115,29 @@ bool layout_same_columns(const Layout *a, const Layout *b)
             return false;
     }
     return a->count == b->count && strcmp(a->separator, b->separator) == 0;
+}
+
+static Slice part_of(Slice line, size_t from, size_t to)
+{
+    from = MIN(from, line.len);
+    return (Slice){line.at + from, MIN(to, line.len) - from};
+}
+
+size_t layout_split(const Layout *layout, Slice line, Slice *pieces)
+{
+    size_t gap = 0;
+    for (size_t i = 0; i < layout->count; i++) {
+        const ListedColumn *column = layout->columns[i];
+        size_t from = layout->edges[i].from;
+        size_t to = layout->edges[i].to;
+        Slice cell = pieces[i] = slice_trim(part_of(line, from, to));
+        /* sacct pads on one side only, and an editor may have taken the blanks off the end. */
+        bool aligned = !cell.len || cell.at == line.at + from || cell.at + cell.len == line.at + to;
+        bool missing = line.len <= from && column->on_job == ALWAYS && column->on_step == ALWAYS;
+        if (slice_trim(part_of(line, gap, from)).len || missing ||
+            (!aligned && column->kind != &cell_text))
+            return 0;
+        gap = to;
+    }
+    return slice_trim(part_of(line, gap, line.len)).len ? 0 : layout->count;
 }

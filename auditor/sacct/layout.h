@@ -1,12 +1,9 @@
 /* The columns of a listing, and how its lines are divided into them. */
 #pragma once
 #include "sacct/column.h"
+#include "sacct/split.h"
 
-enum {
-    MAX_COLUMNS = 256,
-    MAX_PIECES = 1024,
-    MAX_SEPARATOR = 16
-};
+enum { MAX_COLUMNS = 256, MAX_SEPARATOR = 16 };
 
 typedef struct {
     const ListedColumn *columns[MAX_COLUMNS];
@@ -31,3 +28,5 @@ void layout_set_separator(Layout *layout, Slice separator);
 /* Takes the edges of the columns from line if it is the dashes under the header. */
 void layout_rule(Layout *layout, Slice line);
 bool layout_same_columns(const Layout *a, const Layout *b);
+/* One piece for each column. Returns 0 unless line keeps to the layout's edges. */
+size_t layout_split(const Layout *layout, Slice line, Slice *pieces);

@@ -154,7 +154,7 @@ static bool read_through(Listing *listing, FirstPass *pass, JobSink *sink, void 
 /* Delivers all but the held entries, unless sink is NULL. */
 static bool build_index(Listing *listing, JobSink *sink, void *context, GError **error)
 {
-    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    g_autoptr(GArray) entries = ARRAY_OF(Entry);
     g_autoptr(GHashTable) fingerprints = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) resizing = g_hash_table_new(NULL, NULL);
     FirstPass pass = {.entries = entries, .fingerprints = fingerprints, .resizing = resizing};

@@ -1,7 +1,6 @@
 #include "sacct/row.h"
 
 #include "sacct/fit.h"
-#include "sacct/split.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -86,15 +85,16 @@ static size_t split_line(ListedRows *rows, Slice text)
     rows->unclosed = false;
     /* sacct itself quotes nothing, so a stray quote is part of a name. */
     if (layout->spreadsheet && memchr(text.at, '"', text.len))
-        count = split_quoted(layout, text, rows->unquoted, rows->pieces, &rows->unclosed);
-    return count ? count : split_separated(layout, text, rows->pieces);
+        count =
+            split_quoted(layout->separator[0], text, rows->unquoted, rows->pieces, &rows->unclosed);
+    return count ? count : split_separated(layout->separator, text, rows->pieces);
 }
 
 static Outcome read_line(ListedRows *rows, Slice text)
 {
     const Layout *layout = &rows->layout;
     if (!layout->separator_len) {
-        bool in_columns = layout->ruled && split_ruled(layout, text, rows->cells);
+        bool in_columns = layout->ruled && layout_split(layout, text, rows->cells);
         Outcome outcome = in_columns ? read_cells(rows, rows->cells) : LINE_MISFIT;
         return in_columns ? outcome : read_fitted(rows, split_line(rows, text), LINE_MISFIT);
     }
@@ -328,9 +328,6 @@ static bool find_layout(ListedRows *rows, const ListingOptions *options, GError 
             return false;
         if (!line.at)
             break;
-        if (slice_starts(line, "\xff\xfe") || slice_starts(line, "\xfe\xff"))
-            return fail(error, "%s is UTF-16; save it as UTF-8, or use `iconv -f UTF-16 -t UTF-8`",
-                        reader_name(rows->reader));
         if (says_nothing(line))
             continue;
         lines++;

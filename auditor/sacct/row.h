@@ -1,7 +1,7 @@
 /* The rows of a listing, from among whatever else was saved with them. */
 #pragma once
 #include "sacct/layout.h"
-#include "sacct/listing.h"
+#include "sacct/options.h"
 #include "util/reader.h"
 
 typedef struct {

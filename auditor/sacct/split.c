@@ -1,69 +1,17 @@
 #include "sacct/split.h"
 
 #include <csv.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
-enum {
-    BLOCK = 64
-};
-
-/* A bit for each of the BLOCK bytes that equals mark. Cells are too short for memchr to pay. */
-static inline uint64_t find_marks(const char *at, char mark)
+size_t split_separated(const char *separator, Slice line, Slice *pieces)
 {
-    uint64_t found = 0;
-#ifdef __SSE2__
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < BLOCK; i += sizeof(__m128i)) {
-        __m128i same = _mm_cmpeq_epi8(_mm_loadu_si128((const void *)(at + i)), _mm_set1_epi8(mark));
-        found |= (uint64_t)_mm_movemask_epi8(same) << i;
-    }
-#else
-    for (unsigned i = 0; i < BLOCK; i++)
-        found |= (uint64_t)(at[i] == mark) << i;
-#endif
-    return found;
-}
-
-/* The same for the block at offset, without reading past the line. */
-static inline uint64_t find_marks_at(Slice line, size_t offset, char mark)
-{
-    if (offset + BLOCK <= line.len)
-        return find_marks(line.at + offset, mark);
-    if (line.len >= BLOCK)
-        return find_marks(line.at + line.len - BLOCK, mark) >> (offset + BLOCK - line.len);
-    char padded[BLOCK] = {0};
-    memcpy(padded, line.at, line.len);
-    return find_marks(padded, mark);
-}
-
-static size_t split_at_mark(Slice line, char mark, Slice *pieces)
-{
-    size_t count = 0;
-    size_t from = 0;
-    for (size_t block = 0; block < line.len; block += BLOCK) {
-        if (count + BLOCK >= MAX_PIECES)
-            return MAX_PIECES + 1;
-        for (uint64_t marks = find_marks_at(line, block, mark); marks; marks &= marks - 1) {
-            size_t to = block + (size_t)__builtin_ctzll(marks);
-            pieces[count++] = (Slice){line.at + from, to - from};
-            from = to + 1;
-        }
-    }
-    pieces[count] = (Slice){line.at + from, line.len - from};
-    return count + 1;
-}
-
-size_t split_separated(const Layout *layout, Slice line, Slice *pieces)
-{
-    if (layout->separator_len == 1)
-        return split_at_mark(line, layout->separator[0], pieces);
+    size_t len = strlen(separator);
     for (size_t count = 0; count < MAX_PIECES; count++) {
-        pieces[count] = line;
-        if (!slice_take_past(&line, layout->separator))
+        const char *end =
+            len == 1 ? memchr(line.at, separator[0], line.len) : slice_find(line, separator);
+        pieces[count] = (Slice){line.at, end ? (size_t)(end - line.at) : line.len};
+        if (!end)
             return count + 1;
-        pieces[count].len -= line.len + layout->separator_len;
+        slice_skip(&line, pieces[count].len + len);
     }
     return MAX_PIECES + 1;
 }
@@ -98,11 +46,10 @@ static int never_ends_row(G_GNUC_UNUSED unsigned char byte)
     return 0;
 }
 
-size_t split_quoted(const Layout *layout, Slice line, GString *buffer, Slice *pieces,
-                    bool *unclosed)
+size_t split_quoted(char separator, Slice line, GString *buffer, Slice *pieces, bool *unclosed)
 {
     g_string_set_size(buffer, line.len + 1);
-    Unquoted kept = {buffer->str, layout->separator[0], pieces, 0};
+    Unquoted kept = {buffer->str, separator, pieces, 0};
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_delim(&parser, (unsigned char)kept.separator);
@@ -153,29 +100,4 @@ size_t split_words(Slice line, Slice *pieces)
             pieces[count++] = word;
     }
     return count;
-}
-
-static Slice part_of(Slice line, size_t from, size_t to)
-{
-    from = MIN(from, line.len);
-    return (Slice){line.at + from, MIN(to, line.len) - from};
-}
-
-size_t split_ruled(const Layout *layout, Slice line, Slice *pieces)
-{
-    size_t gap = 0;
-    for (size_t i = 0; i < layout->count; i++) {
-        const ListedColumn *column = layout->columns[i];
-        size_t from = layout->edges[i].from;
-        size_t to = layout->edges[i].to;
-        Slice cell = pieces[i] = slice_trim(part_of(line, from, to));
-        /* sacct pads on one side only, and an editor may have taken the blanks off the end. */
-        bool aligned = !cell.len || cell.at == line.at + from || cell.at + cell.len == line.at + to;
-        bool missing = line.len <= from && column->on_job == ALWAYS && column->on_step == ALWAYS;
-        if (slice_trim(part_of(line, gap, from)).len || missing ||
-            (!aligned && column->kind != &cell_text))
-            return 0;
-        gap = to;
-    }
-    return slice_trim(part_of(line, gap, line.len)).len ? 0 : layout->count;
 }

@@ -64,8 +64,8 @@ Times listed_times_undated(const ListedRow *row, const Bindings *bindings)
 
 bool listed_has_usage(const ListedRow *row)
 {
-    return listed_has(row, SLOT_TASKS) || listed_has(row, SLOT_MAX_RSS) ||
-           listed_has(row, SLOT_AVE_RSS) || listed_has(row, SLOT_DISK_READ);
+    return listed_has(row, SLOT_TASKS) || listed_has(row, SLOT_OF(MEMORY)) ||
+           listed_has(row, SLOT_OF(MEAN_MEMORY)) || listed_has(row, SLOT_OF(DISK));
 }
 
 static int32_t exit_code_of(const ListedRow *row, const Bindings *bindings, const Step *step)
@@ -88,29 +88,30 @@ static bool surely_below(const CellValue *a, const CellValue *b)
 }
 
 /* The rules compare the three, so an order that only rounding gave them must not be kept. */
-static void fill_memory(const ListedRow *row, const Bindings *bindings, Step *step)
+static void settle_memory(const ListedRow *row, const Bindings *bindings, Step *step)
 {
-    const CellValue *max = &row->number[SLOT_MAX_RSS];
-    const CellValue *ave = &row->number[SLOT_AVE_RSS];
-    const CellValue *min = &row->number[SLOT_MIN_RSS];
-    step->max_rss = max->value;
-    step->min_rss = min->value;
-    step->ave_rss = MAX(max->slack, ave->slack) < SLACK_UNBOUNDED ? ave->value : ABSENT;
-    if (step->ave_rss != ABSENT && min->value != ABSENT && !surely_below(ave, min))
-        step->ave_rss = MAX(step->ave_rss, min->value);
-    if (step->ave_rss != ABSENT && !surely_below(max, ave))
-        step->ave_rss = MIN(step->ave_rss, max->value);
-    if (bindings_have(bindings, SLOT_MAX_RSS))
+    const CellValue *max = &row->number[SLOT_OF(MEMORY)];
+    const CellValue *ave = &row->number[SLOT_OF(MEAN_MEMORY)];
+    const CellValue *min = &row->number[SLOT_OF(LEAST_MEMORY)];
+    Amount *most = &step->usage[METRIC_MEMORY];
+    Amount *mean = &step->usage[METRIC_MEAN_MEMORY];
+    *mean = MAX(max->slack, ave->slack) < SLACK_UNBOUNDED ? ave->value : ABSENT;
+    if (*mean != ABSENT && min->value != ABSENT && !surely_below(ave, min))
+        *mean = MAX(*mean, min->value);
+    if (*mean != ABSENT && !surely_below(max, ave))
+        *mean = MIN(*mean, max->value);
+    if (bindings_have(bindings, SLOT_OF(MEMORY)))
         return;
 
-    step->max_rss = ave->value;
-    if (!bindings_have(bindings, SLOT_AVE_RSS) && listed_has(row, SLOT_TOTAL_RSS) && step->tasks)
-        step->max_rss = row->number[SLOT_TOTAL_RSS].value / step->tasks;
+    *most = ave->value;
+    if (!bindings_have(bindings, SLOT_OF(MEAN_MEMORY)) && listed_has(row, SLOT_TOTAL_RSS) &&
+        step->tasks)
+        *most = row->number[SLOT_TOTAL_RSS].value / step->tasks;
     /* An average that equals the maximum would prove that every task was counted. */
-    if (step->ave_rss < step->min_rss && step->min_rss != ABSENT)
-        step->max_rss = step->min_rss;
+    if (*mean < min->value && min->value != ABSENT)
+        *most = min->value;
     else
-        step->ave_rss = ABSENT;
+        *mean = ABSENT;
 }
 
 void listed_fill_step(const ListedRow *row, const Bindings *bindings, Step *step)
@@ -121,14 +122,10 @@ void listed_fill_step(const ListedRow *row, const Bindings *bindings, Step *step
     step->tasks = listed_count(row, SLOT_TASKS);
     step->node_count = listed_count(row, SLOT_NODE_COUNT);
     step->cpus = listed_count(row, SLOT_CPUS);
-    fill_memory(row, bindings, step);
-    step->disk_read = number[SLOT_DISK_READ].value;
-    step->disk_write = number[SLOT_DISK_WRITE].value;
-    step->energy = number[SLOT_ENERGY].value;
-    step->cpu_us = number[SLOT_CPU].value;
-    if (step->cpu_us == ABSENT && listed_has(row, SLOT_USER_CPU) &&
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        step->usage[metric] = number[SLOT_FIRST_USAGE + metric].value;
+    settle_memory(row, bindings, step);
+    if (!listed_has(row, SLOT_OF(CPU)) && listed_has(row, SLOT_USER_CPU) &&
         listed_has(row, SLOT_SYSTEM_CPU))
-        step->cpu_us = number[SLOT_USER_CPU].value + number[SLOT_SYSTEM_CPU].value;
-    step->sampled_cpu_ms =
-        listed_has(row, SLOT_SAMPLED_CPU) ? number[SLOT_SAMPLED_CPU].value / 1000 : ABSENT;
+        step->usage[METRIC_CPU] = number[SLOT_USER_CPU].value + number[SLOT_SYSTEM_CPU].value;
 }

@@ -36,7 +36,7 @@ static inline bool cell_is_cut(Slice cell)
     return cell.len && cell.at[cell.len - 1] == '+';
 }
 
-/* The value after key, such as `mem=`, in a TRES list. Empty if it is missing or cut. */
+/* The value of a key, such as `mem`, in a TRES list. Empty if it is missing or cut. */
 Slice cell_tres_value(Slice list, const char *key);
 
 /* `123`, `100_7.batch`, `200+1.0`, `123.0+1`, or the start of one followed by `+`. */

@@ -3,11 +3,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum {
-    CONF_MAX_INCLUDE_DEPTH = 16,
-    CONF_MAX_FILES = 10000,
-    CONF_MAX_BYTES = 64 << 20
-};
+enum { CONF_MAX_INCLUDE_DEPTH = 16, CONF_MAX_FILES = 10000, CONF_MAX_BYTES = 64 << 20 };
 
 typedef struct {
     char *path;

@@ -5,9 +5,7 @@
 
 #include <inttypes.h>
 
-enum {
-    MAX_DIGITS = 18
-};
+enum { MAX_DIGITS = 18 };
 
 static bool expand_name(GString *name, Slice rest, GPtrArray *hosts, GError **error);
 
@@ -139,7 +137,7 @@ static void append_ranges(GString *out, const Host *hosts, size_t count)
 char *hostlist_compress(const GPtrArray *names)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(Host));
+    g_autoptr(GArray) sorted = ARRAY_OF(Host);
     for (guint i = 0; i < names->len; i++) {
         Host host = host_split(names->pdata[i]);
         if (g_hash_table_add(seen, names->pdata[i]))

@@ -2,10 +2,7 @@
 #pragma once
 #include <glib.h>
 
-enum {
-    HOSTLIST_MAX_HOSTS = 1000000,
-    HOSTLIST_MAX_NAME = 255
-};
+enum { HOSTLIST_MAX_HOSTS = 1000000, HOSTLIST_MAX_NAME = 255 };
 
 /* The names in the order written. NULL for bad syntax or a list past the limits above. */
 GPtrArray *hostlist_expand(const char *list, GError **error);

@@ -5,20 +5,8 @@
 #include "util/error.h"
 #include "util/wallclock.h"
 
-enum {
-    SAMPLE_S = 30,
-    KILL_WAIT_S = 30,
-    LIMIT_CHECK_S = 15 * MINUTE, /* for slurmctld to notice a time limit and tell slurmdbd */
-    MAX_WATTS = 30000,
-};
-
-Site site_default(void)
-{
-    return (Site){.sample_s = SAMPLE_S,
-                  .late_grace_s = KILL_WAIT_S + CLEAN_UP_S,
-                  .overtime_s = LIMIT_CHECK_S,
-                  .max_watts = MAX_WATTS};
-}
+/* Slurm's defaults. */
+enum { SAMPLE_S = 30, KILL_WAIT_S = 30 };
 
 /* Leaves *number alone where text is NULL. */
 static bool read_number(const char *text, const char *key, int64_t *number, GError **error)
@@ -69,10 +57,9 @@ static bool read_site(const Conf *conf, Site *site, GError **error)
     g_autofree char *records =
         conf_get_item(conf, "accountingstorageparameters", "max_step_records");
     int64_t sample_s = SAMPLE_S;
-    int64_t kill_wait_s = KILL_WAIT_S;
     int64_t overtime_minutes = 0;
     if (!read_number(task, "JobAcctGatherFrequency", &sample_s, error) ||
-        !read_number(conf_get(conf, "killwait"), "KillWait", &kill_wait_s, error) ||
+        !read_number(conf_get(conf, "killwait"), "KillWait", &site->kill_wait_s, error) ||
         !read_overtime(conf, &overtime_minutes, error) ||
         !read_number(records, "max_step_records", &site->max_step_records, error))
         return false;
@@ -81,8 +68,7 @@ static bool read_site(const Conf *conf, Site *site, GError **error)
     site->gather = read_plugin(conf_get(conf, "jobacctgathertype"));
     site->energy = read_plugin(conf_get(conf, "acctgatherenergytype"));
     site->sample_stated = task || site->gather == PLUGIN_ON;
-    site->late_grace_s = kill_wait_s + CLEAN_UP_S;
-    site->overtime_s += overtime_minutes * MINUTE;
+    site->overtime_s = overtime_minutes * MINUTE;
     site->steps_unstored = has_item(conf, "accountingstorageenforce", "nosteps") ||
                            has_item(conf, "accountingstorageenforce", "nojobs");
     return true;
@@ -153,15 +139,21 @@ static bool read_nodes(const Conf *conf, SlurmConf *slurm, GError **error)
     return true;
 }
 
-SlurmConf *slurm_conf_read(const char *path, GError **error)
+SlurmConf *slurm_conf_new(void)
 {
-    g_autoptr(SlurmConf) slurm = g_new(SlurmConf, 1);
+    SlurmConf *slurm = g_new(SlurmConf, 1);
     *slurm = (SlurmConf){
-        .path = path ? g_strdup(path) : conf_find("slurm.conf"),
-        .site = site_default(),
+        .site = {.sample_s = SAMPLE_S, .kill_wait_s = KILL_WAIT_S},
         .capacities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .aliases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
+    return slurm;
+}
+
+SlurmConf *slurm_conf_read(const char *path, GError **error)
+{
+    g_autoptr(SlurmConf) slurm = slurm_conf_new();
+    slurm->path = path ? g_strdup(path) : conf_find("slurm.conf");
     if (!slurm->path)
         return g_steal_pointer(&slurm);
     g_autoptr(Conf) conf = conf_read(slurm->path, error);

@@ -1,6 +1,8 @@
 /* What an audit takes from slurm.conf. */
 #pragma once
-#include "model/site.h"
+#include "slurm/site.h"
+
+#include <glib.h>
 
 typedef struct {
     char *path;     /* NULL where there is no slurm.conf */
@@ -14,6 +16,6 @@ typedef struct {
 /* With path NULL, looks where Slurm would; finding none is no error. */
 SlurmConf *slurm_conf_read(const char *path, GError **error);
 /* The settings of a cluster that no slurm.conf describes. */
-Site site_default(void);
+SlurmConf *slurm_conf_new(void);
 void slurm_conf_free(SlurmConf *conf); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SlurmConf, slurm_conf_free)

@@ -15,5 +15,5 @@ int step_id_compare(int32_t a, int32_t b)
 {
     a = a == STEP_BATCH ? STEP_INTERACTIVE - 1 : a;
     b = b == STEP_BATCH ? STEP_INTERACTIVE - 1 : b;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }

@@ -3,12 +3,7 @@
 #include "util/slice.h"
 
 /* Slurm's numbers from 20.11; sources translate the older ones. */
-enum {
-    STEP_EXTERN = -4,
-    STEP_BATCH = -5,
-    STEP_INTERACTIVE = -6,
-    STEP_NONE = INT32_MIN
-};
+enum { STEP_EXTERN = -4, STEP_BATCH = -5, STEP_INTERACTIVE = -6, STEP_NONE = INT32_MIN };
 
 static const struct {
     int32_t id;
@@ -16,9 +11,7 @@ static const struct {
 } named_steps[] = {
     {STEP_BATCH, "batch"}, {STEP_EXTERN, "extern"}, {STEP_INTERACTIVE, "interactive"}};
 
-enum {
-    STEP_LABEL_SIZE = 16
-};
+enum { STEP_LABEL_SIZE = 16 };
 /* `0`, `batch`, `extern`, `interactive`, or "" for STEP_NONE. Lives as long as the block. */
 #define STEP_LABEL(id) step_label((id), (char[STEP_LABEL_SIZE]){0})
 const char *step_label(int32_t id, char text[STEP_LABEL_SIZE]);

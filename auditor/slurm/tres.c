@@ -1,14 +1,12 @@
 #include "slurm/tres.h"
 
-Amount tres_find(Slice list, int id)
+Amount tres_find(Slice list, uint32_t id)
 {
-    for (; list.len > 2; slice_take_until(&list, ',')) {
-        if (list.at[0] != '0' + id || list.at[1] != '=')
-            continue;
+    for (uint64_t found = 0; list.len; slice_take_until(&list, ',')) {
         uint64_t value = ABSENT;
-        slice_skip(&list, 2);
-        slice_take_number(&list, &value);
-        return amount_of_row(value);
+        if (slice_take_number(&list, &found) && found == id && slice_take(&list, "=") &&
+            slice_take_number(&list, &value))
+            return amount_of_row(value);
     }
     return ABSENT;
 }

@@ -1,18 +1,21 @@
 /* Slurm's lists of trackable resources, such as `1=5230,2=1048576,1002=4`. */
 #pragma once
-#include "model/job.h"
+#include "util/slice.h"
 
-enum {
-    TRES_CPU = 1,
-    TRES_MEMORY = 2,
-    TRES_DISK = 6
-};
+/* A measurement: absent, zero or a value. */
+typedef uint64_t Amount;
+#define ABSENT UINT64_MAX
 
-/* The value of a one-digit id; ABSENT where the list lacks it. */
-Amount tres_find(Slice list, int id);
+static inline bool has_value(Amount amount)
+{
+    return amount != ABSENT && amount != 0;
+}
 
 /* ABSENT for the numbers that stand for "no value" in a 64-bit column. */
 static inline Amount amount_of_row(uint64_t stored)
 {
     return stored >= UINT64_MAX - 1 ? ABSENT : stored;
 }
+
+/* ABSENT where the list lacks that id. */
+Amount tres_find(Slice list, uint32_t id);

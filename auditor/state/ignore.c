@@ -2,7 +2,6 @@
 
 #include "slurm/hostlist.h"
 #include "slurm/time_spec.h"
-#include "state/filter.h"
 #include "util/error.h"
 #include "util/reader.h"
 #include "util/text.h"
@@ -10,10 +9,7 @@
 
 #define EXAMPLE "node=n07 finding=zero_energy until=2030-03-01 # why"
 
-enum {
-    MAX_RULES = 10000,
-    MAX_NAMES = 2 * HOSTLIST_MAX_HOSTS
-};
+enum { MAX_RULES = 10000, MAX_NAMES = 2 * HOSTLIST_MAX_HOSTS };
 
 typedef enum {
     KEY_NODE,
@@ -38,7 +34,7 @@ static const char *const key_names[KEY_COUNT] = {"node",    "user",  "account", 
 typedef struct {
     GHashTable *names[NAME_KEYS]; /* NULL for any */
     Findings findings;            /* 0 for any */
-    uint32_t causes;              /* the same */
+    Causes causes;                /* the same */
     int64_t until;                /* 0 for ever */
     size_t line;
     char *reason;
@@ -208,7 +204,7 @@ IgnoreList *ignore_read(const char *path, int64_t now, GError **error)
     if (!reader)
         return NULL;
     g_autoptr(IgnoreList) list = g_new(IgnoreList, 1);
-    *list = (IgnoreList){g_strdup(path), now, 0, g_array_new(FALSE, FALSE, sizeof(Rule))};
+    *list = (IgnoreList){g_strdup(path), now, 0, ARRAY_OF(Rule)};
     g_array_set_clear_func(list->rules, (GDestroyNotify)rule_clear);
     for (size_t number = 1;; number++) {
         Slice line;
@@ -248,7 +244,7 @@ static bool rule_concerns(const Rule *rule, const Subject *subject)
             !(key == KEY_JOB && holds(rule->names[key], subject->job_ref)))
             return false;
     }
-    return !rule->causes || rule->causes & (1U << subject->cause);
+    return !rule->causes || rule->causes & (BIT(subject->cause));
 }
 
 /* Whether the rules, taken together, leave no finding on this node unacknowledged. */
@@ -304,7 +300,7 @@ static bool incident_is_acknowledged(const void *list, const Incident *incident)
 void ignore_apply(const IgnoreList *list, Audit *audit)
 {
     audit->tally.ignored +=
-        filter_apply(&(Filter){row_is_acknowledged, incident_is_acknowledged, list}, audit);
+        audit_filter(audit, &(Filter){row_is_acknowledged, incident_is_acknowledged, list});
     for (guint i = 0; i < list->rules->len; i++) {
         const Rule *rule = &g_array_index(list->rules, Rule, i);
         if (rule_has_expired(list, rule))

@@ -1,7 +1,5 @@
 #include "state/reported.h"
 
-#include "state/filter.h"
-
 #include <inttypes.h>
 
 typedef struct {
@@ -72,10 +70,10 @@ static void remember(StateFile *state, const SeenEntry *one, int64_t seen)
 
 void reported_filter(StateFile *state, Audit *audit, int64_t seen)
 {
-    g_autoptr(GArray) seen_now = g_array_new(FALSE, FALSE, sizeof(SeenEntry));
+    g_autoptr(GArray) seen_now = ARRAY_OF(SeenEntry);
     Comparison comparison = {state, seen_now};
     audit->tally.repeated +=
-        filter_apply(&(Filter){row_is_old, incident_is_old, &comparison}, audit);
+        audit_filter(audit, &(Filter){row_is_old, incident_is_old, &comparison});
     for (guint i = 0; i < seen_now->len; i++) {
         remember(state, &g_array_index(seen_now, SeenEntry, i), seen);
         g_free(g_array_index(seen_now, SeenEntry, i).key);

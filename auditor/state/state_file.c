@@ -1,23 +1,18 @@
 #include "state/state_file.h"
 
-#include "util/compare.h"
 #include "util/error.h"
 #include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define VERSION_KEY "slurm_audit_state"
 
-enum {
-    VERSION = 1,
-    ENTRY_SIZE = 4
-};
+enum { VERSION = 1, ENTRY_SIZE = 4 };
 
 static const char *const table_names[TABLE_COUNT] = {"series", "steps", "incidents", "nodes"};
 

@@ -1,16 +1,8 @@
 /* The state file: a few tables of what earlier runs saw, locked, versioned and bounded. */
 #pragma once
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "util/slice.h"
 
-typedef enum {
-    TABLE_SERIES,
-    TABLE_STEPS,
-    TABLE_INCIDENTS,
-    TABLE_NODES,
-    TABLE_COUNT
-} Table;
+typedef enum { TABLE_SERIES, TABLE_STEPS, TABLE_INCIDENTS, TABLE_NODES, TABLE_COUNT } Table;
 
 enum {
     STATE_MAX_ENTRIES = 1000000, /* in one table */

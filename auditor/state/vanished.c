@@ -3,10 +3,8 @@
 #include "slurm/hostlist.h"
 #include "util/wallclock.h"
 
-/* The signs of life of a node are a bit for each Metric, and one for its log. */
-enum {
-    SIGN_LOG = METRIC_COUNT
-};
+/* The signs of life of a node are a bit for each main Metric, and one for its log. */
+enum { SIGN_LOG = METRIC_CPU + 1 };
 
 static const struct {
     unsigned sign;
@@ -46,8 +44,8 @@ static GHashTable *blamed_nodes(const Audit *audit)
 static unsigned update_node(StateFile *state, const char *key, const NodeStatus *node, int64_t seen)
 {
     bool logged = node->log_last && node->log_last + HOUR >= node->last_launch;
-    unsigned present = node->measured | (logged ? 1U << SIGN_LOG : 0);
-    unsigned lacking = (node->unmeasured | 1U << SIGN_LOG) & ~present;
+    unsigned present = node->measured | (logged ? BIT(SIGN_LOG) : 0);
+    unsigned lacking = (node->unmeasured | BIT(SIGN_LOG)) & ~present;
     unsigned before = (unsigned)state_get(state, TABLE_NODES, key).node.signs;
     state_put(state, TABLE_NODES, key, (StateEntry){seen, .node = {(before & ~lacking) | present}});
     return before & lacking;
@@ -59,7 +57,7 @@ static void add_incidents(Audit *audit, const char *cluster, const unsigned *los
         g_autoptr(GPtrArray) names = g_ptr_array_new();
         for (guint n = 0; n < audit->nodes->len; n++) {
             const NodeStatus *node = audit_node(audit, n);
-            if (lost[n] & 1U << losses[i].sign && g_strcmp0(node->cluster, cluster) == 0)
+            if (lost[n] & BIT(losses[i].sign) && g_strcmp0(node->cluster, cluster) == 0)
                 g_ptr_array_add(names, (void *)node->name);
         }
         if (!names->len)

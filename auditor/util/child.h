@@ -3,9 +3,7 @@
 #pragma once
 #include "util/slice.h"
 
-enum {
-    CHILD_COMPLAINT_SIZE = 300
-};
+enum { CHILD_COMPLAINT_SIZE = 300 };
 
 /* Takes a piece of standard output. Failing stops the program. */
 typedef bool ChildSink(void *context, Slice output, GError **error);

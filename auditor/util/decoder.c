@@ -7,11 +7,7 @@
 #include <isa-l/igzip_lib.h>
 #include <unistd.h>
 
-enum {
-    INPUT_SIZE = 1 << 16,
-    MAX_RATIO = 1000,
-    RATIO_FREE_BYTES = 256 << 20
-};
+enum { INPUT_SIZE = 1 << 16, MAX_RATIO = 1000, RATIO_FREE_BYTES = 256 << 20 };
 
 typedef ssize_t Decode(Decoder *decoder, char *out, size_t size, GError **error);
 

@@ -4,9 +4,7 @@
 
 #include <sys/types.h>
 
-enum {
-    DECODER_MAGIC_SIZE = 6
-};
+enum { DECODER_MAGIC_SIZE = 6 };
 
 typedef struct decoder Decoder;
 

@@ -10,23 +10,21 @@ typedef struct {
     ParallelWork *work;
     void *context;
     atomic_size_t next;
+    atomic_uint workers;
+    GError *_Atomic error; /* the first */
 } Batch;
-
-typedef struct {
-    Batch *batch;
-    unsigned number;
-    pthread_t thread;
-    GError *error;
-} Worker;
 
 static void *worker_run(void *context)
 {
-    Worker *worker = context;
-    Batch *batch = worker->batch;
-    for (size_t piece = batch->next++; piece < batch->pieces; piece = batch->next++) {
+    Batch *batch = context;
+    unsigned worker = batch->workers++;
+    for (size_t piece = batch->next++; piece < batch->pieces && !batch->error;
+         piece = batch->next++) {
+        GError *error = NULL;
         progress_advance(piece, batch->pieces);
-        if (!batch->work(batch->context, piece, worker->number, &worker->error))
-            batch->next = batch->pieces;
+        if (!batch->work(batch->context, piece, worker, &error) &&
+            !atomic_compare_exchange_strong(&batch->error, &(GError *){NULL}, error))
+            g_error_free(error);
     }
     return NULL;
 }
@@ -34,27 +32,17 @@ static void *worker_run(void *context)
 bool parallel_run(size_t pieces, unsigned threads, ParallelWork *work, void *context,
                   GError **error)
 {
-    Batch batch = {pieces, work, context, 0};
-    g_autofree Worker *workers = g_new0(Worker, threads);
-    workers[0].batch = &batch;
+    Batch batch = {.pieces = pieces, .work = work, .context = context};
+    g_autofree pthread_t *others = g_new(pthread_t, threads);
     /* Where the process limit allows no more threads, fewer do the work. */
-    unsigned started = 1;
-    for (; started < MIN(threads, pieces); started++) {
-        workers[started] = (Worker){.batch = &batch, .number = started};
-        if (pthread_create(&workers[started].thread, NULL, worker_run, &workers[started]) != 0)
-            break;
-    }
-    worker_run(&workers[0]);
-
-    bool succeeded = true;
-    for (unsigned i = 0; i < started; i++) {
-        if (i > 0)
-            pthread_join(workers[i].thread, NULL);
-        if (workers[i].error && succeeded) {
-            g_propagate_error(error, g_steal_pointer(&workers[i].error));
-            succeeded = false;
-        }
-        g_clear_error(&workers[i].error);
-    }
-    return succeeded;
+    unsigned started = 0;
+    while (started + 1 < MIN(threads, pieces) &&
+           pthread_create(&others[started], NULL, worker_run, &batch) == 0)
+        started++;
+    worker_run(&batch);
+    while (started)
+        pthread_join(others[--started], NULL);
+    if (batch.error)
+        g_propagate_error(error, batch.error);
+    return !batch.error;
 }

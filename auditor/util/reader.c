@@ -2,6 +2,7 @@
 
 #include "util/decoder.h"
 #include "util/error.h"
+#include "util/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,10 +11,7 @@
 #include <unistd.h>
 
 /* Reads start small after each seek, because most seeks are probes. */
-enum {
-    FIRST_READ = 2048,
-    BUFFER_SIZE = 1 << 16
-};
+enum { FIRST_READ = 2048, BUFFER_SIZE = 1 << 16 };
 
 struct reader {
     char *name;
@@ -188,11 +186,9 @@ bool reader_make_seekable(Reader *reader, GError **error)
 {
     if (reader->size >= 0)
         return true;
-    g_autofree char *path = NULL;
-    int fd = g_file_open_tmp("audit-XXXXXX", &path, error);
+    int fd = temporary_open(error);
     if (fd < 0)
         return false;
-    unlink(path);
     FILE *copy = fdopen(fd, "w");
     bool copied = copy_rest(reader, copy, error);
     g_clear_pointer(&reader->decoder, decoder_free);

@@ -2,9 +2,7 @@
 #pragma once
 #include "util/slice.h"
 
-enum {
-    READER_MAX_LINE = 4 << 20
-};
+enum { READER_MAX_LINE = 4 << 20 };
 
 typedef struct reader Reader;
 

@@ -1,10 +1,12 @@
 /* A view of bytes that someone else owns, and the cursor moves that parsers make on it.
  * These are inline because they run several times for each log line and database field. */
 #pragma once
-#include <glib.h>
+#include "util/sort.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
+
+#define BIT(number) (1U << (number))
 
 typedef struct {
     const char *at;
@@ -75,17 +77,12 @@ static inline bool slice_take_past(Slice *text, const char *part)
 /* Decimal digits. A number past 64 bits is taken as UINT64_MAX. */
 __attribute__((always_inline)) static inline bool slice_take_number(Slice *text, uint64_t *number)
 {
-    enum {
-        SAFE_DIGITS = 19
-    };
     uint64_t value = 0;
     size_t count = 0;
     for (unsigned digit; count < text->len && (digit = (unsigned)(text->at[count] - '0')) <= 9;
          count++) {
-        if (G_LIKELY(count < SAFE_DIGITS))
-            value = value * 10 + digit;
-        else if (__builtin_mul_overflow(value, 10, &value) ||
-                 __builtin_add_overflow(value, digit, &value))
+        if (__builtin_mul_overflow(value, 10, &value) ||
+            __builtin_add_overflow(value, digit, &value))
             value = UINT64_MAX;
     }
     if (count)

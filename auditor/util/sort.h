@@ -1,8 +1,36 @@
-/* Sorted arrays. */
+/* Arrays, and the comparisons that sort them. */
 #pragma once
 #include <glib.h>
+#include <stdint.h>
 
-/* Sorts an array of uint64_t and drops repeats, in a tenth of the time that qsort takes. */
+#define ARRAY_OF(type) g_array_new(FALSE, FALSE, sizeof(type))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Returns from the caller unless a and b are equal. */
+#define RETURN_UNLESS_EQUAL(a, b)                                                                  \
+    do {                                                                                           \
+        if ((a) != (b))                                                                            \
+            return (a) < (b) ? -1 : 1;                                                             \
+    } while (0)
+
+static inline int compare_uint32(const void *a, const void *b)
+{
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static inline int compare_uint64(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* Sorts an array of uint64_t and drops repeats. */
 void sort_distinct(GArray *numbers);
 /* The index of the first element of a sorted array that is not less than key. */
-guint array_lower_bound(const GArray *array, const void *key, GCompareFunc compare);
+guint lower_bound(const void *elements, guint count, size_t size, const void *key,
+                  GCompareFunc compare);
+
+static inline guint array_lower_bound(const GArray *array, const void *key, GCompareFunc compare)
+{
+    return lower_bound(array->data, array->len, g_array_get_element_size((GArray *)array), key,
+                       compare);
+}

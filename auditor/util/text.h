@@ -3,9 +3,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-enum {
-    SHORT_TEXT_SIZE = 64
-};
+enum { SHORT_TEXT_SIZE = 64 };
 
 /* Valid UTF-8 with a stand-in for each control character, so that it is safe on a terminal. */
 char *text_printable(const char *bytes);

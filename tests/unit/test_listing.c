@@ -385,10 +385,7 @@ static void count_steps(void *context, const Job *job)
 
 START_TEST(any_order_of_rows_gives_each_step_once_with_its_job)
 {
-    enum {
-        JOBS = 20,
-        STEPS = 60
-    };
+    enum { JOBS = 20, STEPS = 60 };
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
     char *lines[JOBS + STEPS + 2] = {g_strdup("JobID|Start|End|MaxRSS")};
     for (int i = 0; i < JOBS + STEPS; i++) {

@@ -5,10 +5,7 @@
 #include "suite.h"
 
 #define AT "[2024-03-05T14:07:09.123] "
-enum {
-    THEN = 1709647629,
-    ROUTINE = NOTE_KIND_COUNT
-};
+enum { THEN = 1709647629, ROUTINE = NOTE_KIND_COUNT };
 
 static const struct {
     const char *text;

@@ -131,9 +131,7 @@ START_TEST(a_node_incident_returns_only_when_it_happens_again)
 }
 END_TEST
 
-enum {
-    ENERGY = 1 << METRIC_ENERGY
-};
+enum { ENERGY = 1 << METRIC_ENERGY };
 
 /* The night after one on which n1 had energy figures and a log. */
 static const struct {

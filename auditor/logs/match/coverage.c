@@ -1,13 +1,5 @@
 #include "logs/match/coverage.h"
 
-#include "util/compare.h"
-#include "util/sort.h"
-
-enum {
-    EARLY_S = 2, /* by which a node's last line can precede the controller's stamp */
-    AFTER_S = 5, /* by which `done with` can follow it */
-};
-
 /* A row that every node reported proves that the node wrote these lines. */
 static void find_gaps(const Logs *logs, NodeLog *node, bool *unaccounted)
 {
@@ -15,9 +7,9 @@ static void find_gaps(const Logs *logs, NodeLog *node, bool *unaccounted)
          logged++) {
         if (logged->launch && logged->done)
             continue;
-        const IndexedStep *step = indexed_step(logs->step_index, logged->step);
+        const IndexedStep *step = indexed_step(logs->index, logged->step);
         unaccounted[logged->step] |= !logged->done;
-        if (!(step->flags & ROW_COMPLETE) || indexed_job(logs->step_index, step->job)->undated)
+        if (!step->complete || indexed_job(logs->index, step->job)->undated)
             continue;
         if (!logged->launch && step->start >= node->from)
             g_array_append_val(node->gaps, step->start);
@@ -30,24 +22,20 @@ static void find_gaps(const Logs *logs, NodeLog *node, bool *unaccounted)
 
 void coverage_settle(Logs *logs)
 {
-    const StepIndex *step_index = logs->step_index;
-    g_autofree bool *unaccounted = g_new0(bool, step_index->steps->len + 1);
+    g_autofree bool *unaccounted = g_new0(bool, logs->index->steps->len + 1);
     for (uint32_t i = 0; i < logs->node_count; i++)
         find_gaps(logs, &logs->nodes[i], unaccounted);
-    uint64_t covered = 0;
-    for (uint32_t i = 0; i < step_index->steps->len; i++) {
-        const IndexedStep *step = indexed_step(step_index, i);
-        const IndexedJob *job = indexed_job(step_index, step->job);
-        covered +=
-            !unaccounted[i] && step->end && step->nodes && job->id && job->role == JOB_AUDITED;
+    for (uint32_t i = 0; i < logs->index->steps->len; i++) {
+        const IndexedStep *step = indexed_step(logs->index, i);
+        const IndexedJob *job = indexed_job(logs->index, step->job);
+        logs->covered_steps += !unaccounted[i] && step->end && step->nodes && !job->id_is_parent &&
+                               job->role == JOB_AUDITED;
     }
-    logs->audit->tally.covered_steps = covered;
 }
 
 static bool has_time_in(const GArray *times, int64_t from, int64_t to)
 {
-    uint32_t first = (uint32_t)CLAMP(from, 0, NO_LIMIT);
-    guint index = array_lower_bound(times, &first, compare_uint32);
+    guint index = array_lower_bound(times, &(uint32_t){CLAMP(from, 0, NO_LIMIT)}, compare_uint32);
     return index < times->len && g_array_index(times, uint32_t, index) <= to;
 }
 
@@ -55,14 +43,14 @@ void coverage_judge(const NodeLog *node, StepOnNode *on_node, int64_t start, int
                     int64_t horizon)
 {
     bool whole = node->last && !node->damaged && node->shows_stepd;
-    on_node->covered = whole && !has_time_in(node->gaps, start, end + AFTER_S);
+    on_node->covered = whole && !has_time_in(node->gaps, start, end + SAME_MOMENT_S);
     if (on_node->done) {
         on_node->fate = FATE_FINISHED;
         return;
     }
-    if (!on_node->covered || has_time_in(node->unclaimed, start, end + AFTER_S))
+    if (!on_node->covered || has_time_in(node->unclaimed, start, end + SAME_MOMENT_S))
         return;
-    bool reaches = node->last >= horizon - EARLY_S;
+    bool reaches = node->last >= horizon - STAMP_S;
     if (on_node->launch)
         on_node->fate = reaches ? FATE_SILENT : FATE_UNFINISHED;
     else if (reaches && node->first < start)

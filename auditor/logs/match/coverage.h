@@ -1,6 +1,6 @@
 /* Where a log can be trusted to be whole, so that its silence means something. */
 #pragma once
-#include "logs/match/store.h"
+#include "logs/match/node_log.h"
 
 /* Finds each node's gaps, and counts the steps that the logs account for. */
 void coverage_settle(Logs *logs);

@@ -1,20 +1,11 @@
-/* Answers the verdict's questions from what was gathered. */
+/* Collects what the logs say about one step. */
 #include "logs/match/coverage.h"
-
-#include "util/compare.h"
-
-enum {
-    /* Between a row and a line about it. The next run of a requeued job waits two minutes. */
-    EARLY_NOTE_S = MINUTE,
-    LATE_NOTE_S = 2 * MINUTE,
-    QUEUE_S = HOUR,
-};
 
 typedef struct {
     const Job *job;
     int32_t step;
     int64_t start, end; /* 0 and NO_LIMIT where they are not known */
-} Question;
+} WantedStep;
 
 static bool is_about_task(const Note *note, const Job *job)
 {
@@ -28,140 +19,143 @@ static bool is_from_task_output(const Note *note)
     return note->time == TIME_UNDATED && note->step == STEP_NONE && note->numbers[0];
 }
 
+static bool is_of_cluster(const Note *note, const Job *job)
+{
+    return note->cluster == ANY_CLUSTER || note->cluster == job->cluster;
+}
+
 static bool overlaps(const Note *note, int64_t start, int64_t end)
 {
     return note->time == TIME_UNDATED || (note->last >= start && note->time <= end);
 }
 
-static guint first_note_of(const GPtrArray *notes, int32_t step)
+static int step_compare(const void *note, const void *step)
 {
-    guint low = 0;
-    for (guint high = notes ? notes->len : 0; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (((const Note *)notes->pdata[middle])->step < step)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COMPARE((*(const Note *const *)note)->step, *(const int32_t *)step);
 }
 
-static void add_job_notes(const Logs *logs, const Question *question, bool of_step,
+static void add_job_notes(const Logs *logs, const WantedStep *wanted, bool of_step,
                           GPtrArray *found)
 {
-    const Job *job = question->job;
-    int32_t step = of_step ? question->step : STEP_NONE;
+    const Job *job = wanted->job;
+    int32_t step = of_step ? wanted->step : STEP_NONE;
     const uint32_t ids[] = {job->id_is_parent ? 0 : job->id, job->parent};
     for (size_t which = 0; which < G_N_ELEMENTS(ids); which++) {
         const GPtrArray *notes = g_hash_table_lookup(logs->job_notes, GUINT_TO_POINTER(ids[which]));
-        for (guint i = first_note_of(notes, step); notes && i < notes->len; i++) {
+        for (guint i =
+                 notes ? lower_bound(notes->pdata, notes->len, sizeof(Note *), &step, step_compare)
+                       : 0;
+             notes && i < notes->len; i++) {
             Note *note = notes->pdata[i];
             if (note->step != step)
                 break;
             bool is_ours = which ? is_from_task_output(note) && is_about_task(note, job)
                                  : !is_from_task_output(note);
-            if (is_ours &&
-                overlaps(note, question->start - EARLY_NOTE_S, question->end + LATE_NOTE_S))
+            if (is_ours && is_of_cluster(note, job) &&
+                overlaps(note, wanted->start - EARLY_NOTE_S, wanted->end + LATE_NOTE_S))
                 g_ptr_array_add(found, note);
         }
     }
 }
 
 /* What happened there after the node had finished the step has no bearing on it. */
-static void add_node_notes(const Logs *logs, const Question *question, const char *name,
+static void add_node_notes(const Logs *logs, const WantedStep *wanted, const char *name,
                            int64_t done, GPtrArray *found)
 {
     const GPtrArray *notes = g_hash_table_lookup(logs->node_notes, name);
-    int64_t end = done > TIME_UNDATED ? done : question->end;
-    for (guint i = 0; notes && question->start && i < notes->len; i++) {
+    int64_t end = done > TIME_UNDATED ? done : wanted->end;
+    for (guint i = 0; notes && wanted->start && i < notes->len; i++) {
         Note *note = notes->pdata[i];
         int64_t boot = note->time - note->numbers[0];
         bool bears = note->kind == NOTE_BOOTED
-                         ? boot > question->start && boot <= end
-                         : note->time != TIME_UNDATED && overlaps(note, question->start, end + 1);
-        if (bears)
+                         ? boot > wanted->start && boot <= end
+                         : note->time != TIME_UNDATED && overlaps(note, wanted->start, end + 1);
+        if (bears && is_of_cluster(note, wanted->job))
             g_ptr_array_add(found, note);
     }
 }
 
-static void judge_on_node(const Logs *logs, const Question *question, StepOnNode *on_node,
+static void judge_on_node(const Logs *logs, const WantedStep *wanted, StepOnNode *on_node,
                           int64_t horizon)
 {
-    const NodeLog *node =
-        &logs->nodes[MIN(step_index_find_node(logs->step_index, on_node->node), logs->node_count)];
+    const NodeLog *node = logs_node(logs, on_node->number);
     on_node->file = node->file ? node->file : on_node->file;
     on_node->release = node->started ? node->started->numbers : NULL;
-    if (node->gaps && question->start)
-        coverage_judge(node, on_node, question->start, question->end, horizon);
+    if (node->gaps && wanted->start)
+        coverage_judge(node, on_node, wanted->start, wanted->end, horizon);
     else
         on_node->fate = on_node->done ? FATE_FINISHED : FATE_UNKNOWN;
 }
 
-static LogFacts gather_facts(const Logs *logs, const Question *question, GArray *on_nodes,
+static LogFacts gather_facts(const Logs *logs, const WantedStep *wanted, GArray *on_nodes,
                              int64_t horizon)
 {
-    LogFacts log_facts = {
-        .checked = logs->audit->logs_read, .on_nodes = on_nodes, .notes = g_ptr_array_new()};
+    LogFacts facts = {
+        .checked = logs_were_read(logs), .on_nodes = on_nodes, .notes = g_ptr_array_new()};
     int64_t last_done = 0;
-    add_job_notes(logs, question, true, log_facts.notes);
-    if (question->step != STEP_NONE)
-        add_job_notes(logs, question, false, log_facts.notes);
+    add_job_notes(logs, wanted, true, facts.notes);
+    if (wanted->step != STEP_NONE)
+        add_job_notes(logs, wanted, false, facts.notes);
     for (guint i = 0; i < on_nodes->len; i++) {
         StepOnNode *on_node = &g_array_index(on_nodes, StepOnNode, i);
-        judge_on_node(logs, question, on_node, horizon);
-        add_node_notes(logs, question, on_node->node, on_node->done, log_facts.notes);
+        judge_on_node(logs, wanted, on_node, horizon);
+        add_node_notes(logs, wanted, on_node->node, on_node->done, facts.notes);
         last_done = MAX(last_done, on_node->done);
     }
     /* Records wait in slurmctld's queue before they are dropped. */
-    add_node_notes(logs, question, "", last_done ? last_done + QUEUE_S : 0, log_facts.notes);
-    return log_facts;
+    add_node_notes(logs, wanted, "", last_done ? last_done + QUEUE_S : 0, facts.notes);
+    return facts;
 }
 
 static GArray *copy_on_nodes(const Unmatched *unmatched)
 {
-    GArray *on_nodes = g_array_new(FALSE, FALSE, sizeof(StepOnNode));
-    return unmatched && unmatched->on_nodes
+    GArray *on_nodes = ARRAY_OF(StepOnNode);
+    return unmatched
                ? g_array_append_vals(on_nodes, unmatched->on_nodes->data, unmatched->on_nodes->len)
                : on_nodes;
 }
 
-LogFacts logs_facts_of_step(const Logs *logs, const Job *job, uint32_t index)
+LogFacts logs_facts_of_step(const Logs *logs, const Job *job, const Step *row, uint32_t number)
 {
-    const StepIndex *step_index = logs->step_index;
-    const IndexedStep *step = indexed_step(step_index, index);
-    const NodeSet *set = indexed_nodes(step_index, step);
-    Question question = {job, step->id, job->undated ? 0 : step->start,
-                         job->undated ? NO_LIMIT : store_step_end(step_index, step)};
+    const IndexedStep *step = indexed_step(logs->index, number);
+    const NodeSet *set = indexed_nodes(logs->index, step);
+    WantedStep wanted = {job, step->id, job->undated ? 0 : step->start,
+                         job->undated ? NO_LIMIT : indexed_step_end(logs->index, step)};
     /* Where a listing has no nodes, lines still match by id. */
     GArray *on_nodes = copy_on_nodes(
-        set->count || job->id_is_parent ? NULL : store_find_unmatched(logs, job->id, step->id));
+        set->count || job->id_is_parent ? NULL : logs_find_unmatched(logs, job->id, step->id));
     for (uint32_t rank = 0; rank < set->count; rank++) {
-        const LoggedStep *logged = store_find_logged(logs, set->nodes[rank], index);
-        StepOnNode on_node = {.node = step_index->node_names->pdata[set->nodes[rank]],
+        const LoggedStep *logged = logs_find_logged(logs, set->nodes[rank], number);
+        StepOnNode on_node = {.node = node_name(logs->index, set->nodes[rank]),
+                              .number = set->nodes[rank],
                               .launch = logged ? logged->launch : 0,
                               .done = logged ? logged->done : 0};
         g_array_append_val(on_nodes, on_node);
     }
     if (job->id_is_parent)
-        question.start = 0;
-    int64_t horizon = job->end > step->start ? MIN(question.end, job->end) : question.end;
-    LogFacts log_facts = gather_facts(logs, &question, on_nodes, horizon);
-    log_facts.all_nodes = set->count > 0;
-    return log_facts;
+        wanted.start = 0;
+    int64_t horizon = job->end > step->start ? MIN(wanted.end, job->end) : wanted.end;
+    LogFacts facts = gather_facts(logs, &wanted, on_nodes, horizon);
+    facts.all_nodes = set->count > 0;
+    log_facts_sum_up(&facts, job, row);
+    return facts;
 }
 
-LogFacts logs_facts_of_unmatched(const Logs *logs, const Job *job, const Unmatched *unmatched)
+LogFacts logs_facts_of_unmatched(const Logs *logs, const Job *job, const Step *step,
+                                 const Unmatched *unmatched)
 {
-    int64_t end = MAX(job->end ? job->end : MIN(job->as_of, NO_LIMIT), unmatched->launch);
-    Question question = {job, unmatched->step,
-                         unmatched->launch ? unmatched->launch : unmatched->done,
-                         unmatched->done ? unmatched->done : end};
-    return gather_facts(logs, &question, copy_on_nodes(unmatched), question.end);
+    int64_t launch = unmatched ? unmatched->launch : 0;
+    int64_t done = unmatched ? unmatched->done : 0;
+    int64_t end = MAX(job->end ? job->end : MIN(job->as_of, NO_LIMIT), launch);
+    WantedStep wanted = {job, step->id, launch ? launch : done, done ? done : end};
+    LogFacts facts = gather_facts(logs, &wanted, copy_on_nodes(unmatched), wanted.end);
+    log_facts_sum_up(&facts, job, step);
+    return facts;
 }
 
 GArray *logs_noted_arrays(const Logs *logs)
 {
-    GArray *ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    GArray *ids = ARRAY_OF(uint32_t);
     for (guint i = 0; i < logs->notes->len; i++) {
         const Note *note = logs->notes->pdata[i];
         if (note->job && is_from_task_output(note))

@@ -2,11 +2,9 @@
 
 #include "slurm/hostlist.h"
 
-enum {
-    MAX_VOTES = 2000
-};
+enum { MAX_VOTES = 2000 };
 
-uint32_t host_find(const Logs *logs, Slice name)
+static uint32_t find_by_name(const Logs *logs, Slice name)
 {
     char text[HOSTLIST_MAX_NAME + 1];
     if (!name.len || name.len > HOSTLIST_MAX_NAME)
@@ -14,13 +12,19 @@ uint32_t host_find(const Logs *logs, Slice name)
     *(char *)mempcpy(text, name.at, name.len) = '\0';
     for (;;) {
         const char *alias = g_hash_table_lookup(logs->request.aliases, text);
-        uint32_t node = step_index_find_node(logs->step_index, text);
-        node = node == NO_NODE && alias ? step_index_find_node(logs->step_index, alias) : node;
+        uint32_t node = step_index_find_node(logs->index, text);
+        node = node == NO_NODE && alias ? step_index_find_node(logs->index, alias) : node;
         char *domain = strrchr(text, '.');
         if (node != NO_NODE || !domain)
             return node;
         *domain = '\0';
     }
+}
+
+uint32_t host_find(const Logs *logs, Slice name)
+{
+    uint32_t node = find_by_name(logs, name);
+    return node == NO_NODE || indexed_node(logs->index, node)->namesake != NO_NODE ? NO_NODE : node;
 }
 
 static Slice take_last_part(Slice *path)
@@ -73,22 +77,22 @@ Slice host_guess_in_path(Slice path)
     return name.len && name.at[0] != '.' ? name : path;
 }
 
-static unsigned cast_votes(Logs *logs, const HostLog *host_log, unsigned *votes)
+static unsigned cast_votes(const Logs *logs, const HostLog *host_log, unsigned *votes)
 {
     unsigned cast = 0;
     guint stride = host_log->events->len / MAX_VOTES + 1;
     for (guint i = 0; i < host_log->events->len; i += stride) {
         const Event *event = &g_array_index(host_log->events, Event, i);
         const IndexedStep *step =
-            event->job ? store_find_step(logs, event->job, event->step, event->time) : NULL;
+            event->job ? logs_find_step(logs, event->job, event->step, event->time) : NULL;
         if (!step)
             continue;
         bool is_dated =
-            event->time != TIME_UNDATED && !indexed_job(logs->step_index, step->job)->undated;
+            event->time != TIME_UNDATED && !indexed_job(logs->index, step->job)->undated;
         if (is_dated && (event->time + (int64_t)ZONE_SLACK_S < step->start ||
-                         event->time > store_step_end(logs->step_index, step) + ZONE_SLACK_S))
+                         event->time > indexed_step_end(logs->index, step) + ZONE_SLACK_S))
             continue;
-        const NodeSet *set = indexed_nodes(logs->step_index, step);
+        const NodeSet *set = indexed_nodes(logs->index, step);
         cast += set->count > 0;
         for (uint32_t rank = 0; rank < set->count; rank++)
             votes[set->nodes[rank]]++;
@@ -96,10 +100,14 @@ static unsigned cast_votes(Logs *logs, const HostLog *host_log, unsigned *votes)
     return cast;
 }
 
-uint32_t host_infer(Logs *logs, const HostLog *host_log, bool *has_known_steps)
+uint32_t host_infer(const Logs *logs, const HostLog *host_log, bool *has_known_steps)
 {
     g_autofree unsigned *votes = g_new0(unsigned, logs->node_count + 1);
     unsigned cast = cast_votes(logs, host_log, votes);
+    /* A name that several clusters have leaves only those nodes to choose from. */
+    uint32_t named = find_by_name(logs, slice_of(host_log->name));
+    for (uint32_t node = named; node != NO_NODE; node = indexed_node(logs->index, node)->namesake)
+        votes[node] += votes[node] ? cast : 0;
     uint32_t winner = 0;
     bool tied = false;
     for (uint32_t node = 1; node < logs->node_count; node++) {

@@ -4,25 +4,18 @@
 #include "logs/match/node_steps.h"
 #include "logs/match/unmatched.h"
 #include "slurm/hostlist.h"
-#include "util/compare.h"
-#include "util/sort.h"
 
-enum {
-    ZONE_STEP_S = 15 * MINUTE, /* every zone's offset is a multiple of this */
-    ZONE_SAMPLES = 101,
-    SAME_MOMENT_S = 5,
-    MIN_SKEW_S = 30,
-};
+enum { ZONE_SAMPLES = 101 };
 
 /* The median distance of lines from their rows; false if no line has a row. */
-static bool find_offset(const HostLog *host_log, int64_t *offset)
+static bool find_offset(const HostLog *host_log, const NodeSteps *node_steps, int64_t *offset)
 {
     uint32_t samples[ZONE_SAMPLES];
     size_t count = 0;
     guint len = host_log->events->len;
     for (guint i = 0; i < len && count < ZONE_SAMPLES; i++) {
         const Event *event = &g_array_index(host_log->events, Event, len - 1 - i);
-        const NodeStep *run = node_steps_find(host_log->node_steps, event, ZONE_SLACK_S);
+        const NodeStep *run = node_steps_find(node_steps, event, ZONE_SLACK_S);
         if (!run || !run->start || event->time == TIME_UNDATED ||
             (event->is_done && !(run->complete && run->alone)))
             continue;
@@ -38,16 +31,18 @@ static bool find_offset(const HostLog *host_log, int64_t *offset)
     return count > 0;
 }
 
-bool join_place(Logs *logs, HostLog *host_log)
+bool join_place(const Logs *logs, PlacedLog *placed, NodeSteps **node_steps)
 {
-    if (host_log->node == NO_NODE && host_log->events->len) {
-        host_log->node = host_infer(logs, host_log, &host_log->unplaced);
-        host_log->unplaced &= host_log->node == NO_NODE;
+    const HostLog *host_log = placed->log;
+    if (placed->node == NO_NODE && host_log->events->len) {
+        placed->node = host_infer(logs, host_log, &placed->unplaced);
+        placed->unplaced &= placed->node == NO_NODE;
     }
-    host_log->node_steps = node_steps_new(logs, host_log->node);
+    *node_steps = node_steps_new(logs, placed->node);
     bool expects_lines =
-        host_log->last && host_log->node != NO_NODE && logs->nodes[host_log->node].audited;
-    return find_offset(host_log, &host_log->offset) ? host_log->offset == 0 : !expects_lines;
+        host_log->last && placed->node != NO_NODE && logs->nodes[placed->node].audited;
+    return find_offset(host_log, *node_steps, &placed->offset) ? placed->offset == 0
+                                                               : !expects_lines;
 }
 
 /* A stamp in the hour that autumn repeats, or of a zone that changes on another day, is an hour
@@ -72,8 +67,8 @@ static void keep_nearer(uint32_t *kept, uint32_t time, int64_t target)
         *kept = time;
 }
 
-/* Returns false for a line of a run that has no row in the step index. */
-static bool take_event(const NodeSteps *node_steps, Event *event, const GArray *unmatched_steps,
+/* Returns false for a line of a run that has no row in the index. */
+static bool take_event(const NodeSteps *node_steps, Event *event, const GArray *unmatched,
                        GHashTable *open)
 {
     NodeStep *run = find_run(node_steps, event);
@@ -83,39 +78,39 @@ static bool take_event(const NodeSteps *node_steps, Event *event, const GArray *
         /* A second launch after the step's end is the next run of a requeued job. */
         if (run->launch > TIME_UNDATED &&
             event->time > MAX(run->end, run->launch + SAME_MOMENT_S)) {
-            g_hash_table_insert(open, run, GUINT_TO_POINTER(unmatched_steps->len + 1));
+            g_hash_table_insert(open, run, GUINT_TO_POINTER(unmatched->len + 1));
             return false;
         }
         keep_nearer(&run->launch, event->time, run->start);
         return true;
     }
     guint rerun = g_hash_table_size(open) ? GPOINTER_TO_UINT(g_hash_table_lookup(open, run)) : 0;
-    if (rerun && g_array_index(unmatched_steps, Event, rerun - 1).time <= event->time)
+    if (rerun && g_array_index(unmatched, Event, rerun - 1).time <= event->time)
         return false;
     keep_nearer(&run->done, event->time, run->end);
     return true;
 }
 
-static void match_events(Logs *logs, const HostLog *host_log, GArray *unmatched_steps,
-                         GArray *unnamed)
+static void match_events(const Logs *logs, const PlacedLog *placed, NodeSteps *node_steps,
+                         GArray *unmatched, GArray *unnamed)
 {
     g_autoptr(GHashTable) reruns = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) by_pid = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (guint i = 0; i < host_log->events->len; i++) {
-        Event event = g_array_index(host_log->events, Event, i);
-        event.time -= event.time == TIME_UNDATED ? 0 : (uint32_t)host_log->offset;
+    g_autoptr(GArray) by_pid = ARRAY_OF(uint64_t);
+    for (guint i = 0; i < placed->log->events->len; i++) {
+        Event event = g_array_index(placed->log->events, Event, i);
+        event.time -= event.time == TIME_UNDATED ? 0 : (uint32_t)placed->offset;
         if (!event.job)
             g_array_append_val(by_pid, (uint64_t){step_key(event.time, event.step)});
-        else if (!take_event(host_log->node_steps, &event, unmatched_steps, reruns))
-            g_array_append_val(unmatched_steps, event);
+        else if (!take_event(node_steps, &event, unmatched, reruns))
+            g_array_append_val(unmatched, event);
     }
     /* The same line in two files counts once. */
     sort_distinct(by_pid);
     for (guint i = 0; i < by_pid->len; i++)
         g_array_append_val(unnamed, (uint32_t){g_array_index(by_pid, uint64_t, i) >> 32});
     if (unnamed->len)
-        node_steps_claim(host_log->node_steps, unnamed);
-    unmatched_filter(logs, host_log, unmatched_steps);
+        node_steps_claim(node_steps, unnamed);
+    unmatched_filter(logs, placed, unmatched);
 }
 
 /* A late launch alone could be a prolog, and a late end a stall; both alike are the clock. */
@@ -131,18 +126,19 @@ static void note_skew(NodeLog *node, const NodeStep *run, int64_t zone_error)
     node->skew_last = MAX(node->skew_last, run->end);
 }
 
-static int64_t shifted(const HostLog *host_log, int64_t time)
+static int64_t shifted(const PlacedLog *placed, int64_t time)
 {
-    return time <= TIME_UNDATED ? time : time - host_log->offset;
+    return time <= TIME_UNDATED ? time : time - placed->offset;
 }
 
-static void merge_into_node(NodeLog *node, const HostLog *host_log, const GArray *unnamed)
+static void merge_into_node(NodeLog *node, const PlacedLog *placed, const NodeSteps *node_steps,
+                            const GArray *unnamed)
 {
     for (uint32_t i = 0; i < node->step_count; i++) {
-        const NodeStep *run = &host_log->node_steps->runs[i];
+        const NodeStep *run = &node_steps->runs[i];
         keep_nearer(&node->steps[i].launch, run->launch, run->start);
         keep_nearer(&node->steps[i].done, run->done, run->end);
-        note_skew(node, run, host_log->zoned ? host_log->offset : 0);
+        note_skew(node, run, placed->log->zoned ? placed->offset : 0);
         /* A log without dates reaches as far as the steps that it names. */
         if (run->launch == TIME_UNDATED)
             node->last = MAX(node->last, run->start);
@@ -150,16 +146,16 @@ static void merge_into_node(NodeLog *node, const HostLog *host_log, const GArray
             node->last = MAX(node->last, run->end);
     }
     g_array_append_vals(node->unclaimed, unnamed->data, unnamed->len);
-    node->zone_offset = host_log->offset ? host_log->offset : node->zone_offset;
-    node->damaged |= host_log->damaged;
-    node->shows_stepd |= host_log->shows_stepd;
-    if (!host_log->last)
+    node->zone_offset = placed->offset ? placed->offset : node->zone_offset;
+    node->damaged |= placed->log->damaged;
+    node->shows_stepd |= placed->log->shows_stepd;
+    if (!placed->log->last)
         return;
-    int64_t first = shifted(host_log, host_log->first);
+    int64_t first = shifted(placed, placed->log->first);
     node->first = node->first ? MIN(node->first, first) : first;
-    node->last = MAX(node->last, shifted(host_log, host_log->last));
+    node->last = MAX(node->last, shifted(placed, placed->log->last));
     node->file =
-        !node->file || strcmp(host_log->file, node->file) < 0 ? host_log->file : node->file;
+        !node->file || strcmp(placed->log->file, node->file) < 0 ? placed->log->file : node->file;
 }
 
 static void file_note(GHashTable *table, const void *key, Note *note)
@@ -170,13 +166,14 @@ static void file_note(GHashTable *table, const void *key, Note *note)
     g_ptr_array_add(notes, note);
 }
 
-static void move_note(Logs *logs, const HostLog *host_log, const char *name, Note *note)
+static void move_note(Logs *logs, const PlacedLog *placed, const char *name, Note *note)
 {
-    note->time = shifted(host_log, note->time);
-    note->last = shifted(host_log, note->last);
+    note->time = shifted(placed, note->time);
+    note->last = shifted(placed, note->last);
     g_ptr_array_add(logs->notes, note);
+    note->cluster = placed->node == NO_NODE ? ANY_CLUSTER : node_cluster(logs->index, placed->node);
     bool by_head = note->kind >= NOTE_NODE_FAILED;
-    if (!by_head && (host_log->last || host_log->node != NO_NODE))
+    if (!by_head && (placed->log->last || placed->node != NO_NODE))
         note->node = name;
     if (note->job) {
         file_note(logs->job_notes, GUINT_TO_POINTER(note->job), note);
@@ -184,40 +181,40 @@ static void move_note(Logs *logs, const HostLog *host_log, const char *name, Not
     }
     g_autoptr(GPtrArray) hosts = by_head && note->node ? hostlist_expand(note->node, NULL) : NULL;
     for (guint i = 0; hosts && i < hosts->len; i++)
-        file_note(logs->node_notes, audit_keep(logs->audit, hosts->pdata[i]), note);
+        file_note(logs->node_notes, g_string_chunk_insert_const(logs->texts, hosts->pdata[i]),
+                  note);
     if (!hosts)
         file_note(logs->node_notes, by_head ? "" : name, note);
 }
 
-static void move_lines(Logs *logs, HostLog *host_log, const char *name)
+static void move_lines(Logs *logs, const PlacedLog *placed, const char *name)
 {
-    for (guint i = 0; i < host_log->notes->len; i++)
-        move_note(logs, host_log, name, g_steal_pointer(&host_log->notes->pdata[i]));
-    for (guint i = 0; i < host_log->timeline->len; i++) {
-        TimelineLine line = g_array_index(host_log->timeline, TimelineLine, i);
-        line.time = shifted(host_log, line.time);
+    for (guint i = 0; i < placed->log->notes->len; i++)
+        move_note(logs, placed, name, g_steal_pointer(&placed->log->notes->pdata[i]));
+    for (guint i = 0; i < placed->log->timeline->len; i++) {
+        TimelineLine line = g_array_index(placed->log->timeline, TimelineLine, i);
+        line.time = shifted(placed, line.time);
         line.node = name;
-        line.text = audit_keep(logs->audit, line.text);
+        line.text = g_string_chunk_insert_const(logs->texts, line.text);
         g_array_append_val(logs->timeline, line);
     }
 }
 
-void join_host_log(Logs *logs, HostLog *host_log)
+void join_host_log(Logs *logs, const PlacedLog *placed, NodeSteps *node_steps)
 {
-    g_autoptr(GArray) unmatched_steps = g_array_new(FALSE, FALSE, sizeof(Event));
-    g_autoptr(GArray) unnamed = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    match_events(logs, host_log, unmatched_steps, unnamed);
+    g_autoptr(GArray) unmatched = ARRAY_OF(Event);
+    g_autoptr(GArray) unnamed = ARRAY_OF(uint32_t);
+    match_events(logs, placed, node_steps, unmatched, unnamed);
 
     pthread_mutex_lock(&logs->lock);
-    bool is_known = host_log->node != NO_NODE;
-    const char *name =
-        audit_keep(logs->audit,
-                   is_known ? logs->step_index->node_names->pdata[host_log->node] : host_log->name);
+    bool is_known = placed->node != NO_NODE;
+    const char *name = g_string_chunk_insert_const(
+        logs->texts, is_known ? node_name(logs->index, placed->node) : placed->log->name);
     if (is_known)
-        merge_into_node(&logs->nodes[host_log->node], host_log, unnamed);
-    if (host_log->unplaced)
-        g_ptr_array_add(logs->unplaced, (char *)host_log->file);
-    unmatched_add(logs, host_log, name, unmatched_steps);
-    move_lines(logs, host_log, name);
+        merge_into_node(&logs->nodes[placed->node], placed, node_steps, unnamed);
+    if (placed->unplaced)
+        g_ptr_array_add(logs->unplaced, (char *)placed->log->file);
+    unmatched_add(logs, placed, name, unmatched);
+    move_lines(logs, placed, name);
     pthread_mutex_unlock(&logs->lock);
 }

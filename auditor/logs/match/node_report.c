@@ -1,90 +1,116 @@
-#include "logs/match/node_report.h"
-
+/* What the logs show about the nodes themselves, whether or not a step was hurt. */
+#include "logs/match/node_log.h"
 #include "util/text.h"
 
-static const char *cluster_of(const Logs *logs, const NodeLog *node)
-{
-    const GPtrArray *clusters = logs->audit->clusters;
-    return node->audited || clusters->len == 1 ? clusters->pdata[node->cluster] : "";
-}
+enum { NAMED_FILES = 3 };
 
-static Incident *add_incident(Logs *logs, const char *name, Cause cause, const char *text,
-                              int64_t first, int64_t last)
+typedef struct {
+    const Logs *logs;
+    const GPtrArray *clusters;
+    Audit *audit;
+} NodeReport;
+
+static Incident *add_incident(const NodeReport *report, uint32_t node, Incident incident)
 {
-    Audit *audit = logs->audit;
+    const Logs *logs = report->logs;
     const Window *window = &logs->request.window;
+    bool audited = logs_node(logs, node)->audited;
     /* Logs are read from before the window; trouble then was an earlier audit's to report. */
-    if (first != TIME_UNDATED && (last < window->since || first >= window->until))
+    if (incident.first == TIME_UNDATED)
+        incident.first = incident.last = 0;
+    else if (incident.last < window->since || incident.first >= window->until)
         return NULL;
-    uint32_t index = MIN(step_index_find_node(logs->step_index, name), logs->node_count);
-    if (audit->narrowed && !logs->nodes[index].audited)
+    if (logs->request.narrowed && !audited)
         return NULL;
-    Incident incident = {.severity = cause == CLOCK_SKEW ? SEVERITY_WARNING : SEVERITY_ERROR,
-                         .cause = cause,
-                         .finding = FINDING_COUNT,
-                         .cluster = cluster_of(logs, &logs->nodes[index]),
-                         .nodes = audit_keep(audit, name),
-                         .text = audit_keep(audit, text),
-                         .first = first == TIME_UNDATED ? 0 : first,
-                         .last = last == TIME_UNDATED ? 0 : last};
-    g_array_append_val(audit->incidents, incident);
-    return audit_incident(audit, audit->incidents->len - 1);
+    incident.severity = incident.cause == CLOCK_SKEW ? SEVERITY_WARNING : SEVERITY_ERROR;
+    incident.finding = FINDING_COUNT;
+    incident.cluster = node != NO_NODE ? report->clusters->pdata[node_cluster(logs->index, node)]
+                       : report->clusters->len == 1 ? report->clusters->pdata[0]
+                                                    : "";
+    incident.nodes = audit_keep(report->audit, incident.nodes);
+    incident.text = audit_keep(report->audit, incident.text);
+    g_array_append_val(report->audit->incidents, incident);
+    return audit_incident(report->audit, report->audit->incidents->len - 1);
 }
 
 /* systemd restarts a slurmd that dies at once again and again: that is one incident. */
-static void report_notes(Logs *logs, const char *name, const GPtrArray *notes, NoteKind kind,
-                         Cause cause)
+static void report_notes(const NodeReport *report, const char *name, NoteKind kind, Cause cause)
 {
+    const StepIndex *index = report->logs->index;
+    const GPtrArray *notes = g_hash_table_lookup(report->logs->node_notes, name);
     Incident *incident = NULL;
     for (guint i = 0; i < notes->len; i++) {
         const Note *note = notes->pdata[i];
-        const char *fatal = strstr(note->text, "fatal: ");
-        const char *message = fatal ? fatal : strstr(note->text, "error: ");
         if (note->kind != kind)
             continue;
+        const char *message = strstr(note->text, "fatal: ");
+        message = message ? message : strstr(note->text, "error: ");
+        uint32_t node = step_index_find_node(index, name);
+        while (node != NO_NODE && node_cluster(index, node) != note->cluster)
+            node = indexed_node(index, node)->namesake;
         if (incident && note->time <= incident->last + HOUR)
             incident->last = MAX(incident->last, note->last);
         else
-            incident = add_incident(logs, name, cause, message ? message : note->text, note->time,
-                                    note->last);
+            incident = add_incident(report, node,
+                                    (Incident){.cause = cause,
+                                               .nodes = name,
+                                               .text = message ? message : note->text,
+                                               .first = note->time,
+                                               .last = note->last});
     }
 }
 
-static void report_node(Logs *logs, uint32_t index)
+static void report_node(const NodeReport *report, uint32_t number)
 {
-    NodeLog *node = &logs->nodes[index];
-    const char *name = logs->step_index->node_names->pdata[index];
-    const GPtrArray *notes = g_hash_table_lookup(logs->node_notes, name);
-    for (guint i = 0; notes && i < notes->len; i++) {
-        const Note *note = notes->pdata[i];
-        node->started = note->kind == NOTE_SLURMD_STARTED ? note : node->started;
+    const NodeLog *log = logs_node(report->logs, number);
+    const Node *node = indexed_node(report->logs->index, number);
+    if (log->skew) {
+        g_autofree char *text = g_strdup_printf("the clock is %s %s", SPAN_TEXT(ABS(log->skew)),
+                                                log->skew > 0 ? "ahead" : "behind");
+        add_incident(report, number,
+                     (Incident){.cause = CLOCK_SKEW,
+                                .nodes = node->name,
+                                .text = text,
+                                .first = log->skew_first,
+                                .last = log->skew_last});
     }
-    if (node->skew) {
-        g_autofree char *text = g_strdup_printf("the clock is %s %s", SPAN_TEXT(ABS(node->skew)),
-                                                node->skew > 0 ? "ahead" : "behind");
-        add_incident(logs, name, CLOCK_SKEW, text, node->skew_first, node->skew_last);
-    }
-    if (!node->audited)
+    if (!log->audited)
         return;
-    NodeStatus status = {.cluster = cluster_of(logs, node),
-                         .name = audit_keep(logs->audit, name),
-                         .log_first = node->first == TIME_UNDATED ? node->from : node->first,
-                         .log_last = node->last,
-                         .last_launch = node->last_launch,
-                         .zone_offset = node->zone_offset,
-                         .gaps = g_array_ref(node->gaps)};
-    g_array_append_val(logs->audit->nodes, status);
+    NodeStatus status = {.cluster = report->clusters->pdata[node->cluster],
+                         .name = audit_keep(report->audit, node->name),
+                         .number = number,
+                         .log_first = log->first == TIME_UNDATED ? log->from : log->first,
+                         .log_last = log->last,
+                         .last_launch = log->last_launch,
+                         .zone_offset = log->zone_offset,
+                         .gaps = g_array_ref(log->gaps)};
+    g_array_append_val(report->audit->nodes, status);
 }
 
-void node_report(Logs *logs)
+static void name_files(Audit *audit, const GPtrArray *paths, const char *problem)
 {
+    for (guint i = 0; i < MIN(paths->len, NAMED_FILES); i++)
+        audit_notice(audit, "%s %s", problem, (char *)paths->pdata[i]);
+    if (paths->len > NAMED_FILES)
+        audit_notice(audit, "%s %s", problem, COUNT_TEXT(paths->len - NAMED_FILES, "other file"));
+}
+
+void logs_report(const Logs *logs, const GPtrArray *clusters, Audit *audit)
+{
+    NodeReport report = {logs, clusters, audit};
+    audit->logs_read = logs_were_read(logs);
+    audit->tally.log_files = logs->files_read;
+    audit->tally.covered_steps = logs->covered_steps;
+    for (guint i = 0; i < logs->failures->len; i++)
+        g_ptr_array_add(audit->failures, g_strdup(logs->failures->pdata[i]));
     for (uint32_t i = 0; i < logs->node_count; i++)
-        report_node(logs, i);
+        report_node(&report, i);
     g_autoptr(GList) names =
         g_list_sort(g_hash_table_get_keys(logs->node_notes), (GCompareFunc)strverscmp);
     for (const GList *name = names; name; name = name->next) {
-        const GPtrArray *notes = g_hash_table_lookup(logs->node_notes, name->data);
-        report_notes(logs, name->data, notes, NOTE_SLURMD_FATAL, SLURMD_FATAL);
-        report_notes(logs, name->data, notes, NOTE_CLOCK_REJECTED, CLOCK_SKEW);
+        report_notes(&report, name->data, NOTE_SLURMD_FATAL, SLURMD_FATAL);
+        report_notes(&report, name->data, NOTE_CLOCK_REJECTED, CLOCK_SKEW);
     }
+    name_files(audit, logs->strange_files, "no log line was recognised in");
+    name_files(audit, logs->unplaced, "could not tell which node wrote");
 }

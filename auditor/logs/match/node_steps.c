@@ -1,15 +1,10 @@
 #include "logs/match/node_steps.h"
 
-#include "util/compare.h"
-#include "util/sort.h"
-
 enum {
-    LATE_DONE_S = DAY, /* a node can finish long after its step was closed by force */
-    AHEAD = 16,
-    RUNNING_COST = 2 * MINUTE,
-    CLAIM_S = 3, /* between a step's end and the line of the node that reported last */
+    RUNNING_COST = 2 * MINUTE, /* of a line that ends a step whose row is still open */
 };
 
+/* With a GHashTable instead, an audit of 3.3 million steps takes 3.8 CPU-seconds, not 3.3. */
 static uint32_t *chain_of(const NodeSteps *node_steps, uint64_t key)
 {
     return &node_steps->chains[key * 0x9e3779b97f4a7c15U >> node_steps->shift];
@@ -17,31 +12,22 @@ static uint32_t *chain_of(const NodeSteps *node_steps, uint64_t key)
 
 NodeSteps *node_steps_new(const Logs *logs, uint32_t node)
 {
-    const StepIndex *step_index = logs->step_index;
-    const NodeLog *log = &logs->nodes[MIN(node, logs->node_count)];
+    const NodeLog *log = logs_node(logs, node);
     unsigned bits = g_bit_storage(log->step_count) + 1;
     NodeSteps *node_steps = g_new(NodeSteps, 1);
     *node_steps = (NodeSteps){g_new(NodeStep, log->step_count), log->step_count, 64 - bits,
                               g_new0(uint32_t, 1UL << bits)};
     for (uint32_t i = 0; i < node_steps->count; i++) {
-        /* A node's steps lie far apart in the step index, so each is a cache miss, and its job
-         * another.
-         */
-        if (i + 2 * AHEAD < node_steps->count) {
-            __builtin_prefetch(indexed_step(step_index, log->steps[i + 2 * AHEAD].step));
-            __builtin_prefetch(
-                indexed_job(step_index, indexed_step(step_index, log->steps[i + AHEAD].step)->job));
-        }
-        const IndexedStep *step = indexed_step(step_index, log->steps[i].step);
-        const IndexedJob *job = indexed_job(step_index, step->job);
+        const IndexedStep *step = indexed_step(logs->index, log->steps[i].step);
+        const IndexedJob *job = indexed_job(logs->index, step->job);
         uint32_t *chain = chain_of(node_steps, step_key(job->id, step->id));
         node_steps->runs[i] = (NodeStep){
             .key = step_key(job->id, step->id),
             .start = job->undated ? 0 : step->start,
-            .end = (uint32_t)(job->undated ? NO_LIMIT : store_step_end(step_index, step)),
+            .end = (uint32_t)(job->undated ? NO_LIMIT : indexed_step_end(logs->index, step)),
             .next = *chain,
-            .complete = (step->flags & ROW_COMPLETE) != 0,
-            .alone = indexed_nodes(step_index, step)->count == 1};
+            .complete = step->complete,
+            .alone = indexed_nodes(logs->index, step)->count == 1};
         *chain = i + 1;
     }
     return node_steps;
@@ -113,12 +99,10 @@ void node_steps_claim(NodeSteps *node_steps, GArray *times)
                 claim_nearest(run, times, taken);
         }
     }
-    guint left = 0;
-    for (guint i = 0; i < times->len; i++) {
-        if (!taken[i])
-            g_array_index(times, uint32_t, left++) = g_array_index(times, uint32_t, i);
+    for (guint i = times->len; i-- > 0;) {
+        if (taken[i])
+            g_array_remove_index_fast(times, i);
     }
-    g_array_set_size(times, left);
 }
 
 void node_steps_free(NodeSteps *node_steps)

@@ -1,6 +1,6 @@
 /* The steps that one node ran, arranged so that each line finds its own at once. */
 #pragma once
-#include "logs/read/host_log.h"
+#include "logs/match/node_log.h"
 
 typedef struct {
     uint64_t key;
@@ -11,8 +11,8 @@ typedef struct {
     bool alone;    /* on this node */
 } NodeStep;
 
-typedef struct NodeSteps {
-    NodeStep *runs; /* one for each visit */
+typedef struct {
+    NodeStep *runs; /* one for each LoggedStep of the node */
     uint32_t count, shift;
     uint32_t *chains;
 } NodeSteps;

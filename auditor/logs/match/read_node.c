@@ -15,60 +15,64 @@ typedef struct {
     JobOutput output;
     LogScan scan;
     const char *file;
-    GPtrArray *host_logs;
-    HostLog *own;        /* for lines that name no host */
-    GHashTable *by_name; /* the host or label of a line -> its stream */
+    GPtrArray *host_logs; /* of PlacedLog */
+    PlacedLog *own;       /* for lines that name no host */
+    GHashTable *by_name;  /* the host or label of a line -> its PlacedLog */
     GPtrArray *failures, *strange_files;
     unsigned files_read;
     bool trimmed, rereadable;
-} GroupReader;
+} GroupReading;
 
-static HostLog *add_host_log(GroupReader *group_reader, Slice name, uint32_t node)
+static void placed_log_free(void *placed)
 {
-    const char *known =
-        node == NO_NODE ? NULL : group_reader->logs->step_index->node_names->pdata[node];
+    host_log_free(((PlacedLog *)placed)->log);
+    g_free(placed);
+}
+
+static PlacedLog *add_host_log(GroupReading *reading, Slice name, uint32_t node)
+{
+    const char *known = node == NO_NODE ? NULL : node_name(reading->logs->index, node);
     g_autofree char *key = known ? g_strdup(known) : slice_dup(name);
-    HostLog *host_log = g_hash_table_lookup(group_reader->by_name, key);
+    PlacedLog *host_log = g_hash_table_lookup(reading->by_name, key);
     if (!host_log) {
-        host_log = host_log_new(slice_of(key), node);
-        g_ptr_array_add(group_reader->host_logs, host_log);
-        g_hash_table_insert(group_reader->by_name, g_steal_pointer(&key), host_log);
+        host_log = g_new(PlacedLog, 1);
+        *host_log = (PlacedLog){.log = host_log_new(slice_of(key)), .node = node};
+        g_ptr_array_add(reading->host_logs, host_log);
+        g_hash_table_insert(reading->by_name, g_steal_pointer(&key), host_log);
     }
     return host_log;
 }
 
-static HostLog *host_log_of_line(GroupReader *group_reader, const LogLine *line)
+static PlacedLog *host_log_of_line(GroupReading *reading, const LogLine *line)
 {
     Slice name = line->host.len ? line->host : line->label;
     if (!name.len)
-        return group_reader->own;
+        return reading->own;
     char key[2 * HOSTLIST_MAX_NAME + 2];
     char *end = mempcpy(key, name.at, MIN(name.len, HOSTLIST_MAX_NAME));
     if (line->host.len && line->label.len)
         end = mempcpy(stpcpy(end, " "), line->label.at, MIN(line->label.len, HOSTLIST_MAX_NAME));
     *end = '\0';
-    HostLog *host_log = g_hash_table_lookup(group_reader->by_name, key);
+    PlacedLog *host_log = g_hash_table_lookup(reading->by_name, key);
     if (host_log)
         return host_log;
-    uint32_t node = host_find(group_reader->logs, line->host);
+    uint32_t node = host_find(reading->logs, line->host);
     if (node == NO_NODE && line->label.len)
-        node = host_find_in_path(group_reader->logs, line->label);
-    host_log =
-        add_host_log(group_reader, line->host.len ? line->host : host_guess_in_path(line->label),
-                     node == NO_NODE ? group_reader->node : node);
-    g_hash_table_insert(group_reader->by_name, g_strdup(key), host_log);
+        node = host_find_in_path(reading->logs, line->label);
+    host_log = add_host_log(reading, line->host.len ? line->host : host_guess_in_path(line->label),
+                            node == NO_NODE ? reading->node : node);
+    g_hash_table_insert(reading->by_name, g_strdup(key), host_log);
     return host_log;
 }
 
 static void take_line(LogScan *scan, const LogLine *line, int64_t time, Slice text)
 {
-    GroupReader *group_reader = scan->context;
+    GroupReading *reading = scan->context;
     if (line->writer == BY_OTHER)
         return;
-    HostLog *host_log = host_log_of_line(group_reader, line);
-    host_log->file = group_reader->file;
-    host_log_add_line(host_log, &group_reader->logs->request, scan, group_reader->output, line,
-                      time, text);
+    HostLog *host_log = host_log_of_line(reading, line)->log;
+    host_log->file = reading->file;
+    host_log_add_line(host_log, &reading->logs->request, scan, reading->output, line, time, text);
 }
 
 static bool was_replaced(const LogFile *file)
@@ -78,65 +82,63 @@ static bool was_replaced(const LogFile *file)
                               status.st_size < file->size);
 }
 
-static bool read_file(GroupReader *group_reader, const LogFile *file, GError **error)
+static bool read_file(GroupReading *reading, const LogFile *file, GError **error)
 {
     g_autoptr(Reader) reader = log_file_open(file, error);
-    group_reader->file = file->path;
-    group_reader->rereadable &= file->modified != 0;
-    if (!reader || !log_scan(&group_reader->scan, reader, error))
+    reading->file = file->path;
+    reading->rereadable &= file->modified != 0;
+    if (!reader || !log_scan(&reading->scan, reader, error))
         return false;
-    if (group_reader->scan.has_text && !group_reader->scan.has_lines)
-        g_ptr_array_add(group_reader->strange_files, file->path);
-    group_reader->files_read += group_reader->scan.has_lines;
-    group_reader->trimmed |= group_reader->scan.trimmed;
-    return group_reader->output.job || !was_replaced(file) ||
+    if (reading->scan.has_text && !reading->scan.has_lines)
+        g_ptr_array_add(reading->strange_files, file->path);
+    reading->files_read += reading->scan.has_lines;
+    reading->trimmed |= reading->scan.trimmed;
+    return reading->output.job || !was_replaced(file) ||
            fail(error, "%s was rotated while the logs were read; run audit again", file->path);
 }
 
-static void read_or_note_failure(GroupReader *group_reader, const LogFile *file)
+static void read_or_note_failure(GroupReading *reading, const LogFile *file)
 {
     g_autoptr(GError) error = NULL;
-    if (!read_file(group_reader, file, &error))
-        g_ptr_array_add(group_reader->failures, g_strdup(error->message));
+    if (!read_file(reading, file, &error))
+        g_ptr_array_add(reading->failures, g_strdup(error->message));
 }
 
-static bool is_older(const GroupReader *group_reader, const LogFile *file)
+static bool is_older(const GroupReading *reading, const LogFile *file)
 {
-    return file->modified && file->modified < group_reader->scan.from;
+    return file->modified && file->modified < reading->scan.from;
 }
 
 /* A file that was last changed before the period holds none of it. Copying and unpacking can set
  * that time wrong, so where it would rule out every file, the newest is read to check. */
-static void read_files(GroupReader *group_reader, const GArray *files)
+static void read_files(GroupReading *reading, const GArray *files)
 {
     const LogFile *newest = &g_array_index(files, LogFile, files->len - 1);
-    bool in_doubt = is_older(group_reader, newest);
-    if (in_doubt && (!group_reader->output.job ||
-                     store_is_audited(group_reader->logs, group_reader->output.job)))
-        read_or_note_failure(group_reader, newest);
+    bool in_doubt = is_older(reading, newest);
+    if (in_doubt && (!reading->output.job || logs_is_audited(reading->logs, reading->output.job)))
+        read_or_note_failure(reading, newest);
     bool times_are_wrong = false;
-    for (guint i = 0; i < group_reader->host_logs->len; i++)
+    for (guint i = 0; i < reading->host_logs->len; i++)
         times_are_wrong |=
-            ((HostLog *)group_reader->host_logs->pdata[i])->last >= group_reader->scan.from;
+            ((PlacedLog *)reading->host_logs->pdata[i])->log->last >= reading->scan.from;
     for (guint i = 0; i < files->len - in_doubt; i++) {
         const LogFile *file = &g_array_index(files, LogFile, i);
-        if (times_are_wrong || !is_older(group_reader, file))
-            read_or_note_failure(group_reader, file);
+        if (times_are_wrong || !is_older(reading, file))
+            read_or_note_failure(reading, file);
     }
 }
 
-static void read_group(GroupReader *group_reader)
+static void read_group(GroupReading *reading)
 {
-    const LogGroup *group = group_reader->group;
-    group_reader->own = add_host_log(group_reader,
-                                     group->node ? slice_of(group->node)
-                                                 : host_guess_in_path(slice_of(group->stem)),
-                                     group_reader->node);
-    read_files(group_reader, group->files);
+    const LogGroup *group = reading->group;
+    reading->own = add_host_log(
+        reading, group->node ? slice_of(group->node) : host_guess_in_path(slice_of(group->stem)),
+        reading->node);
+    read_files(reading, group->files);
     bool cut_short = g_array_index(group->files, LogFile, 0).cut_short;
-    for (guint i = 0; i < group_reader->host_logs->len; i++) {
-        HostLog *host_log = group_reader->host_logs->pdata[i];
-        host_log->damaged = group_reader->failures->len || host_log->open_extracts ||
+    for (guint i = 0; i < reading->host_logs->len; i++) {
+        HostLog *host_log = ((PlacedLog *)reading->host_logs->pdata[i])->log;
+        host_log->damaged = reading->failures->len || host_log->open_extracts ||
                             (cut_short && !host_log->extracted);
     }
 }
@@ -153,14 +155,14 @@ static JobOutput job_output_of(const char *path)
     return matches ? (JobOutput){(uint32_t)job, (uint32_t)(task + 1)} : (JobOutput){0};
 }
 
-static void group_reader_clear(GroupReader *group_reader)
+static void reading_clear(GroupReading *reading)
 {
-    g_hash_table_unref(group_reader->by_name);
-    g_ptr_array_unref(group_reader->host_logs);
-    g_ptr_array_unref(group_reader->failures);
-    g_ptr_array_unref(group_reader->strange_files);
+    g_hash_table_unref(reading->by_name);
+    g_ptr_array_unref(reading->host_logs);
+    g_ptr_array_unref(reading->failures);
+    g_ptr_array_unref(reading->strange_files);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GroupReader, group_reader_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GroupReading, reading_clear)
 
 static uint32_t node_of_group(const Logs *logs, const LogGroup *group)
 {
@@ -168,7 +170,7 @@ static uint32_t node_of_group(const Logs *logs, const LogGroup *group)
                        : host_find_in_path(logs, slice_of(group->stem));
 }
 
-static GroupReader group_reader_new(Logs *logs, const LogGroup *group, int64_t slack)
+static GroupReading reading_new(Logs *logs, const LogGroup *group, int64_t slack)
 {
     uint32_t node = node_of_group(logs, group);
     /* A node's own log is needed only from the start of its own steps, or of the window. */
@@ -177,8 +179,8 @@ static GroupReader group_reader_new(Logs *logs, const LogGroup *group, int64_t s
     if (node != NO_NODE && since)
         from = logs->nodes[node].audited ? MIN(logs->nodes[node].from, since) : since;
     JobOutput output = job_output_of(group->stem);
-    int64_t to = MIN(logs->to, logs->audit->now);
-    return (GroupReader){
+    int64_t to = MIN(logs->to, logs->request.now);
+    return (GroupReading){
         .logs = logs,
         .group = group,
         .node = node,
@@ -187,46 +189,48 @@ static GroupReader group_reader_new(Logs *logs, const LogGroup *group, int64_t s
         .scan = {.zone = logs->request.zone,
                  .from = from - slack,
                  .to = logs->to + slack,
-                 .pivot = MAX(from + (to - from) / 2, to - 150L * DAY),
+                 .pivot = calendar_pivot(from, to),
                  .sink = take_line,
                  .writer = output.job ? BY_JOB : writer_of_path(slice_of(group->stem))},
-        .host_logs = g_ptr_array_new_with_free_func((GDestroyNotify)host_log_free),
+        .host_logs = g_ptr_array_new_with_free_func(placed_log_free),
         .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .failures = g_ptr_array_new_with_free_func(g_free),
         .strange_files = g_ptr_array_new(),
     };
 }
 
-static void report_files(const GroupReader *group_reader)
+static void report_files(const GroupReading *reading)
 {
-    Audit *audit = group_reader->logs->audit;
-    pthread_mutex_lock(&group_reader->logs->lock);
-    audit->tally.log_files += group_reader->files_read;
-    for (guint i = 0; i < group_reader->failures->len; i++)
-        g_ptr_array_add(audit->failures, g_strdup(group_reader->failures->pdata[i]));
-    for (guint i = 0; i < group_reader->strange_files->len; i++)
-        g_ptr_array_add(group_reader->logs->strange_files, group_reader->strange_files->pdata[i]);
-    pthread_mutex_unlock(&group_reader->logs->lock);
+    pthread_mutex_lock(&reading->logs->lock);
+    reading->logs->files_read += reading->files_read;
+    for (guint i = 0; i < reading->failures->len; i++)
+        g_ptr_array_add(reading->logs->failures, g_strdup(reading->failures->pdata[i]));
+    for (guint i = 0; i < reading->strange_files->len; i++)
+        g_ptr_array_add(reading->logs->strange_files, reading->strange_files->pdata[i]);
+    pthread_mutex_unlock(&reading->logs->lock);
 }
 
 /* Returns false, having kept nothing, if the lines must be read again with more slack. */
 static bool try_reading(Logs *logs, const LogGroup *group, int64_t slack)
 {
-    g_auto(GroupReader) group_reader = group_reader_new(logs, group, slack);
-    group_reader.scan.context = &group_reader;
-    read_group(&group_reader);
+    g_auto(GroupReading) reading = reading_new(logs, group, slack);
+    reading.scan.context = &reading;
+    read_group(&reading);
     bool is_last_try = slack == ZONE_SLACK_S;
-    for (guint i = 0; i < group_reader.host_logs->len; i++) {
-        HostLog *host_log = group_reader.host_logs->pdata[i];
-        bool in_this_zone = join_place(logs, host_log);
-        bool saw_all = !group_reader.trimmed && host_log->first >= group_reader.scan.from &&
-                       host_log->last <= group_reader.scan.to;
-        if (!in_this_zone && !saw_all && !is_last_try && group_reader.rereadable)
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)node_steps_free);
+    g_ptr_array_set_size(steps, (gint)reading.host_logs->len);
+    for (guint i = 0; i < reading.host_logs->len; i++) {
+        PlacedLog *placed = reading.host_logs->pdata[i];
+        const HostLog *host_log = placed->log;
+        bool in_this_zone = join_place(logs, placed, (NodeSteps **)&steps->pdata[i]);
+        bool saw_all = !reading.trimmed && host_log->first >= reading.scan.from &&
+                       host_log->last <= reading.scan.to;
+        if (!in_this_zone && !saw_all && !is_last_try && reading.rereadable)
             return false;
     }
-    for (guint i = 0; i < group_reader.host_logs->len; i++)
-        join_host_log(logs, group_reader.host_logs->pdata[i]);
-    report_files(&group_reader);
+    for (guint i = 0; i < reading.host_logs->len; i++)
+        join_host_log(logs, reading.host_logs->pdata[i], steps->pdata[i]);
+    report_files(&reading);
     return true;
 }
 
@@ -243,7 +247,7 @@ void read_node_group(Logs *logs, const LogGroup *group)
 GPtrArray *choose_node_groups(const Logs *logs)
 {
     const GPtrArray *groups = logs->files->groups;
-    bool is_narrow = logs->audit->narrowed && logs->audit->tally.jobs;
+    bool is_narrow = logs->request.narrowed;
     g_autofree uint32_t *nodes = g_new0(uint32_t, groups->len + 1);
     g_autofree bool *has_log = g_new0(bool, logs->node_count + 1);
     for (guint i = 0; is_narrow && i < groups->len; i++) {

@@ -1,6 +1,6 @@
 /* Reads one group of files, and joins what it finds to the rows. Safe from several threads. */
 #pragma once
-#include "logs/match/store.h"
+#include "logs/match/node_log.h"
 
 void read_node_group(Logs *logs, const LogGroup *group);
 /* The groups that are worth reading. */

@@ -1,90 +1,75 @@
-/* Picks the jobs that the logs give reason to look at. */
-#include "logs/match/store.h"
+/* What the logs have to say about each job, in short. */
+#include "logs/match/node_log.h"
 
 /* The batch script is the job, and the extern step is told to stop only when the job ends. */
 int64_t logs_job_over(const Logs *logs, uint32_t job)
 {
-    const StepIndex *step_index = logs->step_index;
-    const IndexedJob *facts = indexed_job(step_index, job);
-    const Unmatched *batch = store_find_unmatched(logs, facts->id, STEP_BATCH);
+    const IndexedJob *facts = indexed_job(logs->index, job);
+    const Unmatched *batch =
+        facts->id_is_parent ? NULL : logs_find_unmatched(logs, facts->id, STEP_BATCH);
     int64_t over = batch && batch->done >= facts->start ? batch->done : 0;
-    for (uint32_t i = facts->first_step; !over && i < step_index_steps_end(step_index, job); i++) {
-        const IndexedStep *step = indexed_step(step_index, i);
-        const NodeSet *set = indexed_nodes(step_index, step);
+    for (uint32_t i = facts->first_step; !over && i < facts->steps_end; i++) {
+        const IndexedStep *step = indexed_step(logs->index, i);
+        const NodeSet *set = indexed_nodes(logs->index, step);
         if (step->id != STEP_BATCH && step->id != STEP_EXTERN)
             continue;
         /* A resize ends the extern step on the nodes that the job gives up, so all must agree. */
         for (uint32_t rank = 0; rank < set->count && (over || !rank); rank++) {
-            const LoggedStep *logged = store_find_logged(logs, set->nodes[rank], i);
+            const LoggedStep *logged = logs_find_logged(logs, set->nodes[rank], i);
             over = logged && logged->done ? MAX(over, logged->done) : 0;
         }
     }
     return over == TIME_UNDATED ? facts->start : over >= facts->start ? over : 0;
 }
 
-static void mark_unfinished(const Logs *logs, const NodeLog *node, bool *suspect)
+static LogSigns signs_of_notes(const GPtrArray *notes, Subject subject)
 {
+    LogSigns signs = 0;
+    for (guint i = 0; notes && i < notes->len; i++)
+        signs |= SIGN_OF_NOTE(subject, ((const Note *)notes->pdata[i])->kind);
+    return signs;
+}
+
+static void add_node_signs(const Logs *logs, uint32_t number, LogSigns *signs)
+{
+    const NodeLog *node = logs_node(logs, number);
+    LogSigns notes = signs_of_notes(
+        g_hash_table_lookup(logs->node_notes, node_name(logs->index, number)), ABOUT_NODES);
     for (const LoggedStep *logged = node->steps; logged < node->steps + node->step_count;
          logged++) {
-        const IndexedStep *step =
-            logged->done ? NULL : indexed_step(logs->step_index, logged->step);
-        if (step && logged->launch && step->end && step->id != STEP_EXTERN &&
-            !(step->flags & ROW_COMPLETE))
-            suspect[step->job] = true;
+        bool is_unfinished = node->last && logged->launch && !logged->done;
+        if (notes || is_unfinished) {
+            const IndexedStep *step = indexed_step(logs->index, logged->step);
+            signs[step->job] |= notes | (is_unfinished && step->end ? SIGN_UNFINISHED : 0);
+        }
     }
 }
 
-/* Where a listing has no nodes for a step, its lines are among the strays. */
-static void mark_unfinished_unmatched_steps(const Logs *logs, bool *suspect)
+/* Where a listing has no nodes for a step, its lines are among the unmatched. */
+static void add_unmatched_signs(const Logs *logs, const Unmatched *unmatched, LogSigns *signs)
 {
-    const StepIndex *step_index = logs->step_index;
-    for (uint32_t i = 0; logs->unmatched_steps->len && i < step_index->steps->len; i++) {
-        const IndexedStep *step = indexed_step(step_index, i);
-        const Unmatched *unmatched =
-            step->nodes
-                ? NULL
-                : store_find_unmatched(logs, indexed_job(step_index, step->job)->id, step->id);
-        for (guint rank = 0; unmatched && rank < unmatched->on_nodes->len; rank++)
-            suspect[step->job] |= !g_array_index(unmatched->on_nodes, StepOnNode, rank).done;
-    }
+    bool is_unfinished = false;
+    for (guint i = 0; i < unmatched->on_nodes->len; i++)
+        is_unfinished |= !g_array_index(unmatched->on_nodes, StepOnNode, i).done;
+    uint32_t job = 0;
+    for (guint cursor = 0;
+         is_unfinished && step_index_next_job(logs->index, unmatched->job, &cursor, &job);)
+        signs[job] |= SIGN_UNFINISHED;
 }
 
-static bool has_telling_note(const GPtrArray *notes, unsigned kinds)
+LogSigns *logs_signs(const Logs *logs)
 {
-    for (guint i = 0; notes && i < notes->len; i++) {
-        if (kinds & 1U << ((const Note *)notes->pdata[i])->kind)
-            return true;
+    LogSigns *signs = g_new0(LogSigns, logs->index->jobs->len + 1);
+    LogSigns of_cluster = signs_of_notes(g_hash_table_lookup(logs->node_notes, ""), ABOUT_NODES);
+    for (uint32_t i = 0; logs_were_read(logs) && i < logs->index->jobs->len; i++) {
+        const IndexedJob *job = indexed_job(logs->index, i);
+        signs[i] = of_cluster | (!job->end && logs_job_over(logs, i) ? SIGN_JOB_OVER : 0) |
+                   signs_of_notes(g_hash_table_lookup(logs->job_notes, GUINT_TO_POINTER(job->id)),
+                                  ABOUT_JOB);
     }
-    return false;
-}
-
-/* The kernel does not always say whose process it killed. */
-static void mark_killed(const Logs *logs, uint32_t index, bool *suspect)
-{
-    const NodeLog *node = &logs->nodes[index];
-    const char *name = logs->step_index->node_names->pdata[index];
-    if (!has_telling_note(g_hash_table_lookup(logs->node_notes, name), 1U << NOTE_OOM))
-        return;
-    for (const LoggedStep *logged = node->steps; logged < node->steps + node->step_count;
-         logged++) {
-        const IndexedStep *step = indexed_step(logs->step_index, logged->step);
-        suspect[step->job] |= (step->flags & ROW_KILLED) != 0;
-    }
-}
-
-void logs_mark_suspects(const Logs *logs, bool *suspect)
-{
-    const unsigned telling = 1U << NOTE_RANK_TIMEOUT | 1U << NOTE_UNKILLABLE | 1U << NOTE_OOM |
-                             1U << NOTE_KILLED | 1U << NOTE_THREAD_LIMIT;
-    for (uint32_t i = 0; i < logs->node_count; i++) {
-        mark_unfinished(logs, &logs->nodes[i], suspect);
-        mark_killed(logs, i, suspect);
-    }
-    mark_unfinished_unmatched_steps(logs, suspect);
-    for (uint32_t i = 0; logs->audit->logs_read && i < logs->step_index->jobs->len; i++) {
-        const IndexedJob *job = indexed_job(logs->step_index, i);
-        suspect[i] |= (!job->end && logs_job_over(logs, i)) ||
-                      has_telling_note(
-                          g_hash_table_lookup(logs->job_notes, GUINT_TO_POINTER(job->id)), telling);
-    }
+    for (uint32_t i = 0; i < logs->node_count; i++)
+        add_node_signs(logs, i, signs);
+    for (guint i = 0; i < logs->unmatched->len; i++)
+        add_unmatched_signs(logs, logs->unmatched->pdata[i], signs);
+    return signs;
 }

@@ -1,7 +1,5 @@
 #include "logs/match/unmatched.h"
 
-#include "util/compare.h"
-
 static int event_compare(const void *left, const void *right)
 {
     const Event *a = left;
@@ -11,52 +9,54 @@ static int event_compare(const void *left, const void *right)
     return a->is_done - b->is_done;
 }
 
-static bool is_of_interest(Logs *logs, const HostLog *host_log, const Event *event)
+static bool is_of_interest(const Logs *logs, const PlacedLog *placed, const Event *event)
 {
     const Window *window = &logs->request.window;
-    if (!store_is_audited(logs, event->job))
+    if (!logs_is_audited(logs, event->job))
         return !logs->request.job_ids && event->time + (int64_t)CLOCK_SLACK_S >= window->since &&
-               event->time < window->until + CLOCK_SLACK_S && host_log->node != NO_NODE;
-    if (!host_log->unplaced)
+               event->time < window->until + CLOCK_SLACK_S && placed->node != NO_NODE;
+    if (!placed->unplaced)
         return true;
-    const IndexedStep *step = store_find_step(logs, event->job, event->step, event->time);
-    return step && !indexed_nodes(logs->step_index, step)->count;
+    const IndexedStep *step = logs_find_step(logs, event->job, event->step, event->time);
+    return step && !indexed_nodes(logs->index, step)->count;
 }
 
-void unmatched_filter(Logs *logs, const HostLog *host_log, GArray *events)
+void unmatched_filter(const Logs *logs, const PlacedLog *placed, GArray *events)
 {
     guint kept = 0;
     for (guint i = 0; i < events->len; i++) {
         Event event = g_array_index(events, Event, i);
-        if (is_of_interest(logs, host_log, &event))
+        if (is_of_interest(logs, placed, &event))
             g_array_index(events, Event, kept++) = event;
     }
     g_array_set_size(events, kept);
     g_array_sort(events, event_compare);
 }
 
-static Unmatched *unmatched_new(const Logs *logs, const HostLog *host_log, const Event *event,
+static Unmatched *unmatched_new(const Logs *logs, const PlacedLog *placed, const Event *event,
                                 const char *name)
 {
-    const NodeLog *node = &logs->nodes[MIN(host_log->node, logs->node_count)];
+    const NodeLog *node = logs_node(logs, placed->node);
     Unmatched *unmatched = g_new(Unmatched, 1);
-    *unmatched = (Unmatched){.job = event->job,
-                             .step = event->step,
-                             .cluster = node->cluster,
-                             .trusted = node->step_count > 0,
-                             .on_nodes = g_array_sized_new(FALSE, FALSE, sizeof(StepOnNode), 1)};
-    g_array_append_val(unmatched->on_nodes, ((StepOnNode){.node = name, .file = host_log->file}));
+    *unmatched = (Unmatched){
+        .job = event->job,
+        .step = event->step,
+        .cluster = placed->node == NO_NODE ? 0 : node_cluster(logs->index, placed->node),
+        .trusted = node->step_count > 0,
+        .on_nodes = g_array_sized_new(FALSE, FALSE, sizeof(StepOnNode), 1)};
+    g_array_append_val(
+        unmatched->on_nodes,
+        ((StepOnNode){.node = name, .number = placed->node, .file = placed->log->file}));
     return unmatched;
 }
 
-void unmatched_add(Logs *logs, const HostLog *host_log, const char *name, const GArray *events)
+void unmatched_add(Logs *logs, const PlacedLog *placed, const char *name, const GArray *events)
 {
     Unmatched *unmatched = NULL;
     for (guint i = 0; i < events->len; i++) {
         const Event *event = &g_array_index(events, Event, i);
         if (!unmatched || unmatched->job != event->job || unmatched->step != event->step)
-            g_ptr_array_add(logs->unmatched_steps,
-                            unmatched = unmatched_new(logs, host_log, event, name));
+            g_ptr_array_add(logs->unmatched, unmatched = unmatched_new(logs, placed, event, name));
         StepOnNode *on_node = &g_array_index(unmatched->on_nodes, StepOnNode, 0);
         *(event->is_done ? &on_node->done : &on_node->launch) = event->time;
     }
@@ -76,7 +76,7 @@ static void absorb(Unmatched *unmatched, const Unmatched *other)
     StepOnNode on_node = g_array_index(other->on_nodes, StepOnNode, 0);
     StepOnNode *last =
         &g_array_index(unmatched->on_nodes, StepOnNode, unmatched->on_nodes->len - 1);
-    if (last->node == on_node.node) {
+    if (last->node == on_node.node && last->number == on_node.number) {
         last->launch = MAX(last->launch, on_node.launch);
         last->done = MAX(last->done, on_node.done);
     } else {
@@ -100,22 +100,22 @@ static void sum_up(Unmatched *unmatched)
 
 void unmatched_settle(Logs *logs)
 {
-    GPtrArray *unmatched_steps = logs->unmatched_steps;
-    g_ptr_array_sort(unmatched_steps, unmatched_order);
+    GPtrArray *all = logs->unmatched;
+    g_ptr_array_sort(all, unmatched_order);
     guint kept = 0;
-    for (guint i = 0; i < unmatched_steps->len; i++) {
-        Unmatched *unmatched = g_steal_pointer(&unmatched_steps->pdata[i]);
-        Unmatched *last = kept ? unmatched_steps->pdata[kept - 1] : NULL;
+    for (guint i = 0; i < all->len; i++) {
+        Unmatched *unmatched = g_steal_pointer(&all->pdata[i]);
+        Unmatched *last = kept ? all->pdata[kept - 1] : NULL;
         if (last && last->job == unmatched->job && last->step == unmatched->step) {
             absorb(last, unmatched);
             unmatched_free(unmatched);
         } else {
-            unmatched_steps->pdata[kept++] = unmatched;
+            all->pdata[kept++] = unmatched;
         }
     }
-    g_ptr_array_set_size(unmatched_steps, (gint)kept);
+    g_ptr_array_set_size(all, (gint)kept);
     for (guint i = 0; i < kept; i++)
-        sum_up(unmatched_steps->pdata[i]);
+        sum_up(all->pdata[i]);
 }
 
 void unmatched_free(Unmatched *unmatched)

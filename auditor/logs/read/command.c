@@ -3,6 +3,7 @@
 #include "slurm/hostlist.h"
 #include "util/child.h"
 #include "util/error.h"
+#include "util/temporary.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -21,11 +22,9 @@ typedef struct {
 
 static bool spool_open(Spool *spool, GError **error)
 {
-    g_autofree char *path = NULL;
-    spool->fd = g_file_open_tmp("audit-XXXXXX", &path, error);
+    spool->fd = temporary_open(error);
     if (spool->fd < 0)
         return false;
-    unlink(path);
     /* A command that never stops printing must not fill a disk that others need. */
     struct statvfs disk;
     bool measured = fstatvfs(spool->fd, &disk) == 0 && disk.f_blocks;

@@ -68,7 +68,7 @@ static bool find_files(LogFiles *files, const LogRequest *request, const char *n
         /* As in an audit, a pattern and SlurmdLogFile take in the rotated copies. */
         guint before = files->groups->len;
         if (!request->paths || strcmp(own, *path) != 0)
-            log_files_add_readable(files, own);
+            log_files_add_matches(files, own, true);
         if (files->groups->len == before && !log_files_add(files, own, error))
             return false;
     }
@@ -87,7 +87,7 @@ bool extract_logs(const LogRequest *request, const char *node, FILE *out, GPtrAr
     LogScan scan = {.zone = request->zone,
                     .from = window->since,
                     .to = window->until,
-                    .pivot = MAX(window->since, window->settled - 150L * DAY),
+                    .pivot = calendar_pivot(window->since, MIN(window->until, request->now)),
                     .sink = take_line,
                     .context = &extract};
     for (guint i = 0; i < files->groups->len; i++)

@@ -1,6 +1,6 @@
 /* `audit extract`: the lines of this node's logs that an audit needs. */
 #pragma once
-#include "logs/match/logs.h"
+#include "logs/read/request.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,5 @@
 #include "logs/read/files.h"
 
-#include "util/compare.h"
 #include "util/error.h"
 
 #include <dirent.h>
@@ -9,9 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    MAX_FOLDER_DEPTH = 64
-};
+enum { MAX_FOLDER_DEPTH = 64 };
 
 static void file_clear(void *data)
 {
@@ -74,8 +71,7 @@ static void add_file(LogFiles *files, LogFile file, const char *node)
     LogGroup *group = g_hash_table_lookup(files->by_stem, stem);
     if (!group) {
         group = g_new(LogGroup, 1);
-        *group = (LogGroup){g_steal_pointer(&stem), g_strdup(node),
-                            g_array_new(FALSE, FALSE, sizeof(LogFile))};
+        *group = (LogGroup){g_steal_pointer(&stem), g_strdup(node), ARRAY_OF(LogFile)};
         g_array_set_clear_func(group->files, file_clear);
         g_ptr_array_add(files->groups, group);
         g_hash_table_insert(files->by_stem, group->stem, group);
@@ -170,7 +166,7 @@ static int add_forbidden(const char *folder, int cause)
     return 0;
 }
 
-static size_t add_matches(LogFiles *files, const char *pattern, bool only_readable)
+size_t log_files_add_matches(LogFiles *files, const char *pattern, bool only_readable)
 {
     g_autoptr(GRegex) marks = g_regex_new("%[nh]", 0, 0, NULL);
     g_autofree char *wild = g_regex_replace_literal(marks, pattern, -1, 0, "*", 0, NULL);
@@ -197,13 +193,8 @@ bool log_files_add(LogFiles *files, const char *name, GError **error)
     if (!strpbrk(name, "%*?[") || access(name, F_OK) == 0)
         return add_path(files, name, NULL, 0, error);
     guint failures = files->failures->len;
-    return add_matches(files, name, false) || files->failures->len > failures ||
+    return log_files_add_matches(files, name, false) || files->failures->len > failures ||
            fail(error, "no file matches %s", name);
-}
-
-void log_files_add_readable(LogFiles *files, const char *pattern)
-{
-    add_matches(files, pattern, true);
 }
 
 Reader *log_file_open(const LogFile *file, GError **error)

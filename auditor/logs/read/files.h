@@ -26,8 +26,8 @@ typedef struct {
 LogFiles *log_files_new(GPtrArray *failures);
 /* A file, a folder, a pattern with %n, %h or wildcards, or "-". Naming nothing is an error. */
 bool log_files_add(LogFiles *files, const char *name, GError **error);
-/* SlurmdLogFile and its rotated copies, as far as they can be read here. */
-void log_files_add_readable(LogFiles *files, const char *pattern);
+/* What a pattern matches, with the rotated copies. Returns their count. */
+size_t log_files_add_matches(LogFiles *files, const char *pattern, bool only_readable);
 /* Takes over fd. */
 void log_files_add_fd(LogFiles *files, const char *name, int fd, bool cut_short);
 void log_files_free(LogFiles *files); /* accepts NULL */

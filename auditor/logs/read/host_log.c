@@ -1,11 +1,9 @@
 #include "logs/read/host_log.h"
 
-#include "logs/match/node_steps.h"
 #include "logs/read/messages.h"
-#include "util/compare.h"
+#include "model/thresholds.h"
 
 enum {
-    RECENT_BOOT_S = 20 * MINUTE,
     MAX_QUOTE = 1000,       /* of a line that is kept as evidence */
     REPEAT_S = 10 * MINUTE, /* a message that comes again within this continues its note */
 };
@@ -15,14 +13,14 @@ static void timeline_line_clear(void *line)
     g_free((char *)((TimelineLine *)line)->text);
 }
 
-HostLog *host_log_new(Slice name, uint32_t node)
+HostLog *host_log_new(Slice name)
 {
     HostLog *host_log = g_new(HostLog, 1);
     *host_log = (HostLog){.name = slice_dup(name),
-                          .node = node,
-                          .events = g_array_new(FALSE, FALSE, sizeof(Event)),
+
+                          .events = ARRAY_OF(Event),
                           .notes = g_ptr_array_new_with_free_func(g_free),
-                          .timeline = g_array_new(FALSE, FALSE, sizeof(TimelineLine)),
+                          .timeline = ARRAY_OF(TimelineLine),
                           .timed_out_jobs = g_hash_table_new(NULL, NULL),
                           .step_of_pid = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_array_set_clear_func(host_log->timeline, timeline_line_clear);
@@ -178,7 +176,6 @@ void host_log_add_line(HostLog *host_log, const LogRequest *request, const LogSc
 
 void host_log_free(HostLog *host_log)
 {
-    node_steps_free(host_log->node_steps);
     g_free(host_log->name);
     g_array_unref(host_log->events);
     g_ptr_array_unref(host_log->notes);

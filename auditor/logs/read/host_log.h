@@ -1,7 +1,6 @@
-/* What one group of files says of one host, on that host's clock, until it is joined to the rows.
- */
+/* What one group of files says of one host, on that host's clock. */
 #pragma once
-#include "logs/match/store.h"
+#include "logs/read/request.h"
 #include "logs/read/scan.h"
 
 typedef struct {
@@ -13,7 +12,6 @@ typedef struct {
 
 typedef struct {
     char *name;
-    uint32_t node; /* NO_NODE if the step index does not know it */
     const char *file;
     GArray *events;
     GPtrArray *notes;
@@ -27,9 +25,6 @@ typedef struct {
     bool damaged;
     int open_extracts; /* begun and not ended */
     bool extracted;
-    int64_t offset;               /* of its zone from the one assumed */
-    struct NodeSteps *node_steps; /* of its node, once it is placed */
-    bool unplaced; /* it has steps of known nodes, but which is its own is not clear */
 } HostLog;
 
 /* The job whose output a file is, from its name `slurm-12.out` or `slurm-10_2.out`. */
@@ -37,7 +32,7 @@ typedef struct {
     uint32_t job, task_number; /* the second is the array task plus 1, or 0 */
 } JobOutput;
 
-HostLog *host_log_new(Slice name, uint32_t node);
+HostLog *host_log_new(Slice name);
 void host_log_add_line(HostLog *host_log, const LogRequest *request, const LogScan *scan,
                        JobOutput output, const LogLine *line, int64_t time, Slice text);
 void host_log_free(HostLog *host_log);

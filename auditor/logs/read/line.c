@@ -1,8 +1,6 @@
 #include "logs/read/line.h"
 
-enum {
-    MAX_LABELS = 4
-};
+enum { MAX_LABELS = 4 };
 
 /* `[2024-03-05T14:07:09.123] `, in any LogTimeFormat or as dmesg prints it. */
 static bool take_bracketed_stamp(Slice *text, LogLine *line)

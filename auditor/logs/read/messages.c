@@ -110,17 +110,11 @@ static const struct {
     {NOTE_EXTRACT_ENDS, BY_NODE, EXTRACT_ENDS "$"},
 };
 
-/* Chains of the rows that begin with the same four characters. A link is a row's number plus 1. */
-enum {
-    CHAIN_BYTES = 4,
-    HASH_BITS = 12
-};
+/* Chains of the rows that begin with the same four characters. A link is a row's number plus 1.
+ * With a search through the table, an audit of 2 GB of logs takes 5.0 CPU-seconds, not 3.3. */
+enum { CHAIN_BYTES = 4, HASH_BITS = 12 };
 static uint8_t first_row[1 << HASH_BITS];
-static struct {
-    uint8_t next,
-        head; /* the second is the length of the plain text that the pattern starts with */
-    char fifth;
-} links[G_N_ELEMENTS(messages)];
+static uint8_t next_row[G_N_ELEMENTS(messages)];
 G_STATIC_ASSERT(G_N_ELEMENTS(messages) < UINT8_MAX);
 
 static inline uint8_t *chain_of(const char *text)
@@ -134,23 +128,16 @@ __attribute__((constructor)) static void index_messages(void)
 {
     for (size_t row = G_N_ELEMENTS(messages); row-- > 0;) {
         uint8_t *first = chain_of(messages[row].pattern);
-        links[row].next = *first;
-        links[row].head = (uint8_t)strcspn(messages[row].pattern, "%~$");
-        links[row].fifth = messages[row].pattern[CHAIN_BYTES];
+        next_row[row] = *first;
         *first = (uint8_t)(row + 1);
     }
 }
 
 static bool match_here(Slice text, Writer writer, Message *message)
 {
-    for (unsigned link = *chain_of(text.at); link; link = links[link - 1].next) {
-        const char *pattern = messages[link - 1].pattern;
-        size_t head = links[link - 1].head;
-        if (head > CHAIN_BYTES && text.at[CHAIN_BYTES] != links[link - 1].fifth)
-            continue;
-        if ((messages[link - 1].writers & writer) && text.len >= head &&
-            memcmp(text.at, pattern, head) == 0 &&
-            pattern_match(pattern + head, (Slice){text.at + head, text.len - head}, message)) {
+    for (unsigned link = *chain_of(text.at); link; link = next_row[link - 1]) {
+        if ((messages[link - 1].writers & writer) &&
+            pattern_match(messages[link - 1].pattern, text, message)) {
             message->kind = messages[link - 1].kind;
             return true;
         }

@@ -28,6 +28,12 @@ typedef struct {
     int64_t midnight; /* of that month and day */
 } Calendar;
 
+/* The pivot for a period. In a long one, it is the last months that must be read rightly. */
+static inline int64_t calendar_pivot(int64_t from, int64_t to)
+{
+    return MAX(from + (to - from) / 2, to - 150L * DAY);
+}
+
 Calendar calendar_new(GTimeZone *zone, int64_t pivot);
 /* TIME_UNDATED for a stamp without a date. */
 int64_t calendar_time(Calendar *calendar, const Stamp *stamp);

@@ -4,10 +4,7 @@
 #include "util/text.h"
 #include "util/wallclock.h"
 
-enum {
-    WIDTH = 100,
-    INDENT = 4
-};
+enum { WIDTH = 100, INDENT = 4 };
 
 static char *format_metric(Amount value, double scale, const char *unit)
 {
@@ -22,10 +19,10 @@ static char *format_metric(Amount value, double scale, const char *unit)
 static void append_step(GString *out, const Job *job, const Step *step, Aliases *aliases)
 {
     g_autofree char *label = g_strdup_printf("%u.%s", job->id, STEP_LABEL(step->id));
-    g_autofree char *memory = format_metric(step->max_rss, 1, "");
-    g_autofree char *disk = format_metric(step->disk_read, 1, "");
-    g_autofree char *energy = format_metric(step->energy, 1, "J");
-    g_autofree char *cpu = format_metric(step->cpu_us, 1e-6, "s");
+    g_autofree char *memory = format_metric(step->usage[METRIC_MEMORY], 1, "");
+    g_autofree char *disk = format_metric(step->usage[METRIC_DISK], 1, "");
+    g_autofree char *energy = format_metric(step->usage[METRIC_ENERGY], 1, "J");
+    g_autofree char *cpu = format_metric(step->usage[METRIC_CPU], 1e-6, "s");
     bool is_late = job->end && step->end > job->end;
     /* GLib puts a no-break space before the unit, which printf would count as two columns. */
     const char *cells[] = {step->end && step->start ? SPAN_TEXT(step_elapsed(step)) : "-",
@@ -110,19 +107,13 @@ static void append_reasons(GString *text, const Row *row, Aliases *aliases)
     else
         g_string_append_printf(text, "Cause: %s (%s). ", cause->meaning, cause->name);
     g_string_append(text, logs[verdict->log_check]);
-    const char *const details[][2] = {{"Look at", verdict->suspect_nodes},
-                                      {"Evidence", verdict->evidence},
-                                      {"In", verdict->evidence_file},
+    const char *const details[][2] = {{"Look at", alias_text(aliases, verdict->suspect_nodes)},
+                                      {"Evidence", alias_text(aliases, verdict->evidence)},
+                                      {"In", alias_name(aliases, "file", verdict->evidence_file)},
                                       {"Next", verdict->advice}};
     for (size_t i = 0; i < G_N_ELEMENTS(details); i++) {
-        const char *detail = details[i][1];
-        if (!detail || !*detail)
-            continue;
-        g_string_append_printf(text, "\n%s: %s", details[i][0],
-                               detail == verdict->advice ? detail
-                               : detail == verdict->evidence_file
-                                   ? alias_name(aliases, "file", detail)
-                                   : alias_text(aliases, detail));
+        if (slice_of(details[i][1]).len)
+            g_string_append_printf(text, "\n%s: %s", details[i][0], details[i][1]);
     }
 }
 
@@ -152,7 +143,7 @@ static void append_run(GString *out, const JobStory *story, const Row *rows, siz
     }
     append_rows(out, story, rows, count, aliases);
     g_string_append(out, "\nTimeline\n");
-    timeline_append(out, story, rows, count, aliases);
+    timeline_append(out, story->timeline, rows, count, aliases);
     g_string_append(out, "\nVerdict\n");
     for (size_t i = 0; i < count; i++)
         append_verdict(out, &rows[i], aliases);

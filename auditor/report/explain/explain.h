@@ -1,7 +1,6 @@
 /* One job's rows, log lines and verdicts, told for a person. */
 #pragma once
 #include "model/audit.h"
-#include "model/log_facts.h"
 
 typedef struct {
     const Audit *audit;     /* with a row for each step, healthy or not */

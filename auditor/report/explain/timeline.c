@@ -1,7 +1,7 @@
 #include "report/explain/timeline.h"
 
+#include "model/log_facts.h"
 #include "slurm/hostlist.h"
-#include "util/compare.h"
 #include "util/text.h"
 #include "util/wallclock.h"
 
@@ -59,7 +59,7 @@ static bool is_shown(const Row *rows, size_t count, int32_t step)
 }
 
 /* Returns the count of routine lines after the last one that is shown. */
-static size_t add_lines(GArray *moments, const JobStory *story, const Row *rows, size_t count)
+static size_t add_lines(GArray *moments, const GArray *timeline, const Row *rows, size_t count)
 {
     const Job *job = rows->job;
     int64_t from = job->undated ? 0 : job->start;
@@ -68,13 +68,13 @@ static size_t add_lines(GArray *moments, const JobStory *story, const Row *rows,
         to = MAX(to, rows[i].step.end);
     g_autoptr(GPtrArray) nodes = job->nodes ? hostlist_expand(job->nodes, NULL) : NULL;
     int64_t last_own = job->end;
-    for (guint i = 0; i < story->timeline->len; i++) {
-        const TimelineLine *line = &g_array_index(story->timeline, TimelineLine, i);
+    for (guint i = 0; i < timeline->len; i++) {
+        const TimelineLine *line = &g_array_index(timeline, TimelineLine, i);
         last_own = line->job == job->id ? MAX(last_own, line->time) : last_own;
     }
     size_t routine = 0;
-    for (guint i = 0; i < story->timeline->len; i++) {
-        const TimelineLine *line = &g_array_index(story->timeline, TimelineLine, i);
+    for (guint i = 0; i < timeline->len; i++) {
+        const TimelineLine *line = &g_array_index(timeline, TimelineLine, i);
         bool in_time = line->time == TIME_UNDATED ||
                        (line->time + MARGIN_S >= from && line->time <= to + MARGIN_S);
         bool is_ours =
@@ -94,8 +94,7 @@ static size_t add_lines(GArray *moments, const JobStory *story, const Row *rows,
 
 static int moment_compare(const void *a, const void *b)
 {
-    RETURN_UNLESS_EQUAL(((const Moment *)a)->time, ((const Moment *)b)->time);
-    return 0;
+    return COMPARE(((const Moment *)a)->time, ((const Moment *)b)->time);
 }
 
 static void append_fold(GString *out, size_t routine)
@@ -104,18 +103,15 @@ static void append_fold(GString *out, size_t routine)
         g_string_append_printf(out, "  %21s(%s)\n", "", COUNT_TEXT(routine, "routine line"));
 }
 
-void timeline_append(GString *out, const JobStory *story, const Row *rows, size_t count,
+void timeline_append(GString *out, const GArray *timeline, const Row *rows, size_t count,
                      Aliases *aliases)
 {
-    g_autoptr(GArray) moments = g_array_new(FALSE, FALSE, sizeof(Moment));
+    g_autoptr(GArray) moments = ARRAY_OF(Moment);
     g_array_set_clear_func(moments, moment_clear);
-    size_t routine = add_lines(moments, story, rows, count);
+    size_t routine = add_lines(moments, timeline, rows, count);
     if (!rows->job->undated) {
-        g_array_prepend_val(
-            moments,
-            ((Moment){.time = rows->job->start, .step = STEP_NONE, .text = "the job starts"}));
-        if (!rows->job->start)
-            g_array_remove_index(moments, 0);
+        Moment start = {.time = rows->job->start, .step = STEP_NONE, .text = "the job starts"};
+        g_array_prepend_vals(moments, &start, start.time != 0);
         for (size_t i = 0; i < count; i++)
             add_row_moment(moments,
                            rows[i].verdict.findings & BIT(MISSING_STEP) ? 0 : rows[i].step.end,

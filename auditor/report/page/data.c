@@ -6,9 +6,7 @@
 #include "util/text.h"
 #include "util/wallclock.h"
 
-enum {
-    MAP_RESOLUTION = 500
-};
+enum { MAP_RESOLUTION = 500 };
 
 static json_t *text_json(const char *bytes)
 {

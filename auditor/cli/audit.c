@@ -1,0 +1,53 @@
+/* `audit`: reports the steps whose accounting is wrong. */
+#include "cli/commands.h"
+#include "cli/signals.h"
+#include "cli/ticker.h"
+#include "diagnose/incidents.h"
+#include "state/nightly.h"
+
+static void resume(const Options *options, Plan *plan, Nightly *nightly)
+{
+    if (options->sacct || *plan->selection.text) {
+        g_autofree char *scope =
+            g_strconcat(options->sacct ? "sacct " : "", plan->selection.text, NULL);
+        nightly_select(nightly, scope);
+    }
+    int64_t since = nightly_resume_time(nightly);
+    if (since && since < plan->window.until && !options->since && !options->jobs && !options->sacct)
+        plan->window.since = since;
+}
+
+static bool write_reports(Output *output, const Audit *audit, GError **error)
+{
+    signals_guard(output);
+    bool written = output_write(output, audit, error);
+    /* Once a report is replaced, the others and the state must follow. */
+    if (written)
+        signals_ignore();
+    signals_guard(NULL);
+    if (!written || !output_commit(output, error))
+        return false;
+    output_summarise(output, audit, stderr);
+    return true;
+}
+
+Status command_audit(const Options *options, Plan *plan, GError **error)
+{
+    g_autoptr(Output) output = output_new(&options->output, error);
+    g_autoptr(Nightly) nightly =
+        output ? nightly_open(options->state, options->ignore, plan->now, error) : NULL;
+    if (!nightly)
+        return STATUS_FAILED;
+    resume(options, plan, nightly);
+
+    g_auto(Run) run = {0};
+    if (!run_audit(&run, plan, options->all ? ROWS_OF_FINDINGS : ROWS_OF_FAULTS, error))
+        return STATUS_FAILED;
+    nightly_filter(nightly, run.audit);
+    incidents_group(run.audit);
+    ticker_stop();
+    if (!write_reports(output, run.audit, error))
+        return STATUS_FAILED;
+    /* The report is out, so this is no longer "could not audit". */
+    return nightly_commit(nightly, run.audit, error) ? status_of(run.audit) : STATUS_INCOMPLETE;
+}

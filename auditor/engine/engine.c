@@ -1,0 +1,92 @@
+#include "engine/engine.h"
+
+#include "engine/review.h"
+#include "engine/survey.h"
+#include "sacct/column.h"
+
+static bool read_logs(Run *run, GError **error)
+{
+    LogRequest request = run->plan->logs;
+    request.window = run->plan->window;
+    request.narrowed = run->audit->narrowed;
+    request.job_ids = run->job_ids;
+    request.wants_timeline = run->wanted == ROWS_OF_ALL_STEPS;
+    run->logs = logs_read(&request, run->index, error);
+    return run->logs != NULL;
+}
+
+static void describe_clusters(Run *run)
+{
+    char **wanted = run->plan->selection.clusters;
+    for (guint i = 0; i < run->clusters->len; i++) {
+        if (!wanted || g_strv_contains((const char *const *)wanted, run->clusters->pdata[i]))
+            g_ptr_array_add(run->audit->clusters, run->clusters->pdata[i]);
+    }
+    logs_report(run->logs, run->clusters, run->audit);
+    for (guint i = 0; i < run->audit->nodes->len; i++) {
+        NodeStatus *status = audit_node(run->audit, i);
+        const NodeBaseline *node = baseline_node(
+            run_baseline(run, node_cluster(run->index, status->number)), status->number);
+        status->measured = node->had_now;
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            status->unmeasured |= node->lacked[metric] ? BIT(metric) & ~node->had_now : 0;
+    }
+}
+
+static void give_notices(Run *run)
+{
+    Audit *audit = run->audit;
+    for (guint i = 0; i < run->source->notices->len; i++)
+        audit_notice(audit, "%s", (char *)run->source->notices->pdata[i]);
+    if (audit->narrowed && !audit->tally.jobs && !audit->tally.deferred_jobs)
+        audit_notice(audit, "no job matches %s", run->plan->selection.text);
+    g_autofree char *ruled_out = findings_text(rules_ruled_out(run->source->fields));
+    g_autofree char *columns = listing_columns_for(~run->source->fields);
+    if (*ruled_out)
+        audit_notice(audit, "this listing cannot show: %s%s%s%s", ruled_out,
+                     *columns ? "; it lacks " : "", columns,
+                     *columns ? " (see --print-sacct)" : "");
+}
+
+bool run_audit(Run *run, const Plan *plan, RowsWanted wanted, GError **error)
+{
+    Audit *audit = audit_new();
+    *run = (Run){.plan = plan,
+                 .wanted = wanted,
+                 .audit = audit,
+                 .index = step_index_new(),
+                 .baselines = g_ptr_array_new_with_free_func((GDestroyNotify)baseline_free),
+                 .clusters = g_ptr_array_new(),
+                 .assumptions = assumptions_new(),
+                 .asked = ARRAY_OF(LogSigns),
+                 .costs = cost_book_new(audit),
+                 .source = plan->listing.path ? listing_open(&plan->listing, error)
+                                              : database_open(&plan->database, error)};
+    if (!run->source)
+        return false;
+    audit->source = audit_keep(audit, run->source->name);
+    audit->window = plan->window;
+    audit->now = plan->now;
+    audit->narrowed = *plan->selection.text;
+    if (!survey(run, error) || !read_logs(run, error) || !review(run, error))
+        return false;
+    audit_sort(audit);
+    cost_add_faults(&run->costs);
+    describe_clusters(run);
+    give_notices(run);
+    return true;
+}
+
+void run_clear(Run *run)
+{
+    logs_free(run->logs);
+    cost_book_clear(&run->costs);
+    g_clear_pointer(&run->job_ids, g_array_unref);
+    g_clear_pointer(&run->asked, g_array_unref);
+    g_clear_pointer(&run->assumptions, g_array_unref);
+    g_clear_pointer(&run->clusters, g_ptr_array_unref);
+    g_clear_pointer(&run->baselines, g_ptr_array_unref);
+    step_index_free(run->index);
+    source_free(run->source);
+    audit_free(run->audit);
+}

@@ -1,0 +1,10 @@
+/* Steps that ran, by the logs, and may have no row. */
+#pragma once
+#include "engine/run.h"
+
+/* The candidates. Appends to ids the jobs whose rows must be looked at, in every cluster. */
+GArray *rowless_find(const Run *run, GArray *ids);
+/* Takes note of one such row. */
+void rowless_check_job(Run *run, GArray *candidates, const Job *job);
+/* Adds to the audit the steps for which no row turned up. */
+bool rowless_report(Run *run, const GArray *candidates, GError **error);

@@ -1,0 +1,167 @@
+#include "logs/match/node_log.h"
+
+enum {
+    ID_BITS = 1 << 23,
+    NEIGHBOURS = 500,
+    OLDEST_OPEN_S = 30 * DAY, /* how far back logs are read for a job that is still open */
+};
+
+bool logs_is_audited(const Logs *logs, uint32_t job_id)
+{
+    return logs->audited_ids[job_id % ID_BITS / 8] >> job_id % 8 & 1;
+}
+
+static void mark_audited(Logs *logs, uint32_t job_id)
+{
+    logs->audited_ids[job_id % ID_BITS / 8] |= (uint8_t)(1U << job_id % 8);
+}
+
+static void add_logged_steps(Logs *logs, const IndexedJob *job, uint32_t number, int64_t from)
+{
+    const IndexedStep *step = indexed_step(logs->index, number);
+    const NodeSet *set = indexed_nodes(logs->index, step);
+    for (uint32_t i = 0; i < set->count; i++) {
+        NodeLog *node = &logs->nodes[set->nodes[i]];
+        g_assert(node->steps);
+        /* No line announces an extern step. */
+        node->steps[node->step_count++] =
+            (LoggedStep){number, step->id == STEP_EXTERN ? TIME_UNDATED : 0, 0};
+        if (job->role != JOB_AUDITED)
+            continue;
+        node->from = node->audited ? MIN(node->from, from) : from;
+        node->last_launch = MAX(node->last_launch, step->start);
+        node->audited = true;
+    }
+    if (job->role == JOB_AUDITED)
+        logs->to = MAX(logs->to, (int64_t)step->end);
+}
+
+static void index_job(Logs *logs, uint32_t number)
+{
+    const IndexedJob *job = indexed_job(logs->index, number);
+    const Window *window = &logs->request.window;
+    int64_t as_of = MIN(window->until, logs->request.now);
+    int64_t from = job->start ? job->start : job->end;
+    if (job->first_step < job->steps_end && indexed_step(logs->index, job->first_step)->start)
+        from = MIN(from, indexed_step(logs->index, job->first_step)->start);
+    if (!job->end && window->since)
+        from = MAX(from, window->since - OLDEST_OPEN_S);
+    if (job->role == JOB_AUDITED && from) {
+        mark_audited(logs, job->id_is_parent ? 0 : job->id);
+        logs->from = MIN(logs->from, from);
+        logs->to = MAX(logs->to, job->undated ? NO_LIMIT : job->end ? job->end : as_of);
+    }
+    for (uint32_t step = job->first_step; !job->id_is_parent && step < job->steps_end; step++)
+        add_logged_steps(logs, job, step, from);
+}
+
+static void allocate_logged_steps(Logs *logs)
+{
+    g_autofree uint32_t *uses = g_new0(uint32_t, logs->index->sets->len);
+    for (guint i = 0; i < logs->index->steps->len; i++)
+        uses[indexed_step(logs->index, i)->nodes]++;
+    for (guint i = 0; i < logs->index->sets->len; i++) {
+        const NodeSet *set = logs->index->sets->pdata[i];
+        for (uint32_t rank = 0; rank < set->count; rank++)
+            logs->nodes[set->nodes[rank]].step_count += uses[i];
+    }
+    for (NodeLog *node = logs->nodes; node < logs->nodes + logs->node_count; node++) {
+        *node = (NodeLog){.steps = g_new(LoggedStep, node->step_count),
+                          .gaps = ARRAY_OF(uint32_t),
+                          .unclaimed = ARRAY_OF(uint32_t)};
+    }
+}
+
+void logs_list_steps(Logs *logs)
+{
+    const LogRequest *request = &logs->request;
+    logs->node_count = logs->index->nodes->len;
+    logs->nodes = g_new0(NodeLog, logs->node_count + 1);
+    logs->audited_ids = g_malloc0(ID_BITS / 8);
+    logs->from = request->window.since ? request->window.since : NO_LIMIT;
+    logs->to = request->window.since ? MIN(request->window.until, logs->request.now) : 0;
+    allocate_logged_steps(logs);
+    for (uint32_t job = 0; job < logs->index->jobs->len; job++)
+        index_job(logs, job);
+    for (guint i = 0; request->job_ids && i < request->job_ids->len; i++)
+        mark_audited(logs, g_array_index(request->job_ids, uint32_t, i));
+    /* Jobs that were asked for and have no row may have run at any time. */
+    if (logs->from > logs->to) {
+        logs->from = 0;
+        logs->to = NO_LIMIT;
+    }
+}
+
+/* Steps are stored in order of id, so even a job with very many needs no long search. */
+static const IndexedStep *find_in_job(const StepIndex *index, const IndexedJob *job, int32_t id)
+{
+    uint32_t count = job->id_is_parent ? 0 : job->steps_end - job->first_step;
+    for (uint32_t i = 0; i < count; i++) {
+        const IndexedStep *step =
+            indexed_step(index, job->first_step + ((uint32_t)MAX(id, 0) + i) % count);
+        if (step->id == id)
+            return step;
+    }
+    return NULL;
+}
+
+const IndexedStep *logs_find_step(const Logs *logs, uint32_t job_id, int32_t step, int64_t time)
+{
+    const IndexedStep *nearest = NULL;
+    uint32_t job = 0;
+    for (guint cursor = 0; step_index_next_job(logs->index, job_id, &cursor, &job);) {
+        const IndexedStep *found = find_in_job(logs->index, indexed_job(logs->index, job), step);
+        if (found && (!nearest || ABS(found->start - time) < ABS(nearest->start - time)))
+            nearest = found;
+    }
+    return nearest;
+}
+
+const LoggedStep *logs_find_logged(const Logs *logs, uint32_t node, uint32_t step)
+{
+    const NodeLog *log = logs_node(logs, node);
+    return log->step_count
+               ? bsearch(&step, log->steps, log->step_count, sizeof(LoggedStep), compare_uint32)
+               : NULL;
+}
+
+static int unmatched_compare(const void *key, const void *element)
+{
+    const Unmatched *unmatched = *(const Unmatched *const *)element;
+    return COMPARE(*(const uint64_t *)key, step_key(unmatched->job, unmatched->step));
+}
+
+const Unmatched *logs_find_unmatched(const Logs *logs, uint32_t job, int32_t step)
+{
+    const GPtrArray *all = logs->unmatched;
+    Unmatched **found = all->len ? bsearch(&(uint64_t){step_key(job, step)}, all->pdata, all->len,
+                                           sizeof(void *), unmatched_compare)
+                                 : NULL;
+    return found ? *found : NULL;
+}
+
+static bool runs_beside(const Logs *logs, const IndexedStep *step, const LoggedStep *logged)
+{
+    const IndexedStep *other = indexed_step(logs->index, logged->step);
+    return other->job != step->job && other->start < indexed_step_end(logs->index, step) &&
+           step->start < indexed_step_end(logs->index, other);
+}
+
+bool logs_is_shared(const Logs *logs, uint32_t number)
+{
+    const IndexedStep *step = indexed_step(logs->index, number);
+    const NodeSet *set = indexed_nodes(logs->index, step);
+    for (uint32_t rank = 0; !indexed_job(logs->index, step->job)->undated && rank < set->count;
+         rank++) {
+        const NodeLog *node = &logs->nodes[set->nodes[rank]];
+        const LoggedStep *own = logs_find_logged(logs, set->nodes[rank], number);
+        /* The index is roughly in order of submission, so such a job is a neighbour. */
+        for (ptrdiff_t away = 1; own && away <= NEIGHBOURS; away++) {
+            if ((away <= own - node->steps && runs_beside(logs, step, own - away)) ||
+                (away < node->steps + node->step_count - own &&
+                 runs_beside(logs, step, own + away)))
+                return true;
+        }
+    }
+    return false;
+}

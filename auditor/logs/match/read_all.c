@@ -1,0 +1,166 @@
+/* Finds the logs, reads them on several threads, and puts what they gave in order. */
+#include "logs/match/coverage.h"
+#include "logs/match/read_node.h"
+#include "logs/match/unmatched.h"
+#include "logs/read/command.h"
+#include "util/error.h"
+#include "util/parallel.h"
+#include "util/progress.h"
+
+enum { MAX_THREADS = 8 };
+
+static bool find_files(LogFiles *files, const LogRequest *request, GError **error)
+{
+    for (char **path = request->paths; path && *path; path++) {
+        if (!log_files_add(files, *path, error))
+            return false;
+    }
+    if (!request->paths && !request->command && request->default_path)
+        log_files_add_matches(files, request->default_path, true);
+    return !request->paths || request->command || files->groups->len || files->failures->len ||
+           fail(error, "found no file in %s; give --logs the folder that holds the slurmd logs",
+                request->paths[0]);
+}
+
+static Logs *logs_new(const LogRequest *request, const StepIndex *index)
+{
+    GPtrArray *failures = g_ptr_array_new_with_free_func(g_free);
+    Logs *logs = g_new(Logs, 1);
+    *logs = (Logs){
+        .request = *request,
+        .failures = failures,
+        .texts = g_string_chunk_new(1 << 12),
+        .index = index,
+        .files = log_files_new(failures),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .job_notes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .node_notes =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+        .notes = g_ptr_array_new_with_free_func(g_free),
+        .unmatched = g_ptr_array_new_with_free_func((GDestroyNotify)unmatched_free),
+        .strange_files = g_ptr_array_new(),
+        .unplaced = g_ptr_array_new(),
+        .timeline = ARRAY_OF(TimelineLine),
+    };
+    return logs;
+}
+
+static bool run_command(Logs *logs, GError **error)
+{
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+    for (uint32_t i = 0; i < logs->node_count; i++) {
+        if (logs->nodes[i].audited)
+            g_ptr_array_add(nodes, (char *)node_name(logs->index, i));
+    }
+    progress_begin("running --log-command");
+    return (!nodes->len && !logs->index->steps->len) ||
+           log_command_run(
+               logs->files, logs->request.command, nodes, MAX(logs->from - CLOCK_SLACK_S, 0),
+               MIN(logs->to, logs->request.now) + CLOCK_SLACK_S, logs->request.timeout_s, error);
+}
+
+static bool read_group(void *context, size_t piece, unsigned worker G_GNUC_UNUSED,
+                       GError **error G_GNUC_UNUSED)
+{
+    Logs *logs = context;
+    read_node_group(logs, logs->groups->pdata[piece]);
+    return true;
+}
+
+static int note_compare(const void *left, const void *right)
+{
+    const Note *a = *(const Note *const *)left;
+    const Note *b = *(const Note *const *)right;
+    if (a->job)
+        RETURN_UNLESS_EQUAL(a->step, b->step);
+    RETURN_UNLESS_EQUAL(a->time, b->time);
+    RETURN_UNLESS_EQUAL(g_strcmp0(a->node, b->node), 0);
+    return strcmp(a->file, b->file);
+}
+
+static void sort_notes(void *key G_GNUC_UNUSED, void *notes, void *unused G_GNUC_UNUSED)
+{
+    g_ptr_array_sort(notes, note_compare);
+}
+
+static int timeline_compare(const void *left, const void *right)
+{
+    const TimelineLine *a = left;
+    const TimelineLine *b = right;
+    RETURN_UNLESS_EQUAL(a->time, b->time);
+    return strverscmp(a->node, b->node);
+}
+
+static int name_compare(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void find_last_start(Logs *logs, uint32_t node)
+{
+    const GPtrArray *notes = g_hash_table_lookup(logs->node_notes, node_name(logs->index, node));
+    for (guint i = 0; notes && i < notes->len; i++) {
+        if (((const Note *)notes->pdata[i])->kind == NOTE_SLURMD_STARTED)
+            logs->nodes[node].started = notes->pdata[i];
+    }
+}
+
+Logs *logs_read(const LogRequest *request, const StepIndex *index, GError **error)
+{
+    g_autoptr(Logs) logs = logs_new(request, index);
+    logs_list_steps(logs);
+    if (!find_files(logs->files, request, error) || (request->command && !run_command(logs, error)))
+        return NULL;
+    progress_begin("reading logs");
+    logs->groups = choose_node_groups(logs);
+    parallel_run(logs->groups->len, MIN(g_get_num_processors(), MAX_THREADS), read_group, logs,
+                 NULL);
+
+    g_hash_table_foreach(logs->job_notes, sort_notes, NULL);
+    g_hash_table_foreach(logs->node_notes, sort_notes, NULL);
+    g_array_sort(logs->timeline, timeline_compare);
+    g_ptr_array_sort(logs->failures, name_compare);
+    unmatched_settle(logs);
+    if (logs_were_read(logs))
+        coverage_settle(logs);
+    for (uint32_t node = 0; node < logs->node_count; node++)
+        find_last_start(logs, node);
+    g_ptr_array_sort(logs->strange_files, name_compare);
+    g_ptr_array_sort(logs->unplaced, name_compare);
+    return g_steal_pointer(&logs);
+}
+
+const GPtrArray *logs_unmatched(const Logs *logs)
+{
+    return logs->unmatched;
+}
+
+const GArray *logs_timeline(const Logs *logs)
+{
+    return logs->timeline;
+}
+
+void logs_free(Logs *logs)
+{
+    if (!logs)
+        return;
+    for (uint32_t i = 0; i < logs->node_count; i++) {
+        g_free(logs->nodes[i].steps);
+        g_array_unref(logs->nodes[i].gaps);
+        g_array_unref(logs->nodes[i].unclaimed);
+    }
+    g_free(logs->nodes);
+    g_free(logs->audited_ids);
+    g_string_chunk_free(logs->texts);
+    g_ptr_array_unref(logs->failures);
+    g_hash_table_unref(logs->job_notes);
+    g_hash_table_unref(logs->node_notes);
+    g_ptr_array_unref(logs->notes);
+    g_ptr_array_unref(logs->unmatched);
+    g_ptr_array_unref(logs->strange_files);
+    g_ptr_array_unref(logs->unplaced);
+    g_array_unref(logs->timeline);
+    g_clear_pointer(&logs->groups, g_ptr_array_unref);
+    log_files_free(logs->files);
+    g_free(logs);
+}

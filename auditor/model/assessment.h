@@ -1,0 +1,26 @@
+/* What the rules found in one step, from which its cause is then worked out. */
+#pragma once
+#include "model/causes.h"
+#include "model/findings.h"
+#include "model/log_facts.h"
+
+typedef enum {
+    NOT_FOUND,
+    INFERRED,  /* harmless, going by other rows or by the logs */
+    EXPECTED,  /* harmless, by its own job's rows */
+    SUSPECTED, /* a warning */
+    LIKELY,    /* a warning; an error once a log shows its cause */
+    PROVEN,    /* an error */
+} Certainty;
+
+typedef struct {
+    Findings findings;   /* to the letter */
+    Findings faults;     /* those that nothing excuses */
+    Certainty certainty; /* the highest */
+    Cause excuse;        /* where there is no fault */
+    const char *reason;  /* for the chief fault */
+    Metrics spoiled;
+    Causes causes; /* that could explain the faults */
+    /* The line, if any, that a finding's rule took to be about this step. */
+    const Note *cited[FINDING_COUNT];
+} Assessment;

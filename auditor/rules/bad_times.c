@@ -1,0 +1,50 @@
+/* Times that are out of order, or that slurmctld or sacctmgr rewrote. */
+#include "rules/rule.h"
+
+/* A cold start cancels every open job and all its steps, finished ones too, at one moment. A step
+ * that a user cancels has a signal for its exit code, which a listing need not show. */
+static bool met_cold_start(const Job *job, const Site *site G_GNUC_UNUSED)
+{
+    bool was_open = false;
+    for (size_t i = 0; i < job->step_count; i++) {
+        const Step *step = &job->steps[i];
+        if (step->state != STATE_CANCELLED || step->end != job->end)
+            return false;
+        was_open |= !step_measured(step) && step->exit_code == 0;
+    }
+    return was_open;
+}
+
+/* `sacctmgr show runawayjobs` ends a job when it began, and leaves its steps alone. */
+static bool outlives_mended_runaway(const StepView *view)
+{
+    const unsigned left_as = BIT(STATE_COMPLETED) | BIT(STATE_FAILED) | BIT(STATE_UNKNOWN);
+    const Job *job = view->job;
+    return job->end && job->end == job->start && (left_as & BIT(job->state)) && !job->undated &&
+           view->step->id != STEP_EXTERN &&
+           (!view->step->end || view->step->end - job->end > late_grace_s(view->site));
+}
+
+static Judgement judge(const StepView *view)
+{
+    const Job *job = view->job;
+    const Step *step = view->step;
+    if (step->end && step->end < step->start)
+        return fault(view, PROVEN, "it ends before it starts");
+    /* 17.11 clears the start of a requeued run, and sacct then shows its end instead. */
+    bool start_is_known = job->state != STATE_REQUEUED || job->start != job->end;
+    /* 2.6 and 14.03 move the steps of a resized job to its new row. */
+    if (start_is_known && step->start && step->start + MESSAGE_S < job->start)
+        return job->resized ? expected(RESIZED) : fault(view, PROVEN, "it starts before its job");
+    if (job->state == STATE_CANCELLED && (view->fields & FIELD_RAW_ROWS) &&
+        ask_of_job(view, met_cold_start))
+        return fault(view, PROVEN,
+                     "the job and all its steps were cancelled at one moment, as by a cold start "
+                     "of slurmctld");
+    if (outlives_mended_runaway(view))
+        return fault(view, PROVEN,
+                     "the job ends when it began, as sacctmgr show runawayjobs leaves it");
+    return nothing_found();
+}
+
+const Rule bad_times = {.needs = FIELD_TIMES, .causes = BIT(CLOCK_SKEW), .judge = judge};

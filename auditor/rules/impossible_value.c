@@ -1,0 +1,69 @@
+/* Figures that the step's nodes could not give. */
+#include "rules/sampling.h"
+#include "rules/sensors.h"
+
+/* A reading can be one interval old. */
+static double measured_seconds(const StepView *view)
+{
+    return (double)(view->step->end - view->step->start + view->site->sample_s);
+}
+
+static bool energy_is_impossible(const StepView *view)
+{
+    Amount joules = view->step->usage[METRIC_ENERGY];
+    double nodes = view->node_count ? view->node_count : MAX_NODES;
+    return joules != ABSENT &&
+           ((double)joules > (double)view->site->max_watts * nodes * measured_seconds(view) ||
+            (view->at.step->watts > AMPLE_WATTS &&
+             ask(view, sensors_read_too_much, METRIC_ENERGY)));
+}
+
+static bool cpu_is_impossible(const StepView *view)
+{
+    Amount used = view->step->usage[METRIC_CPU];
+    /* Twice what slurm.conf says, which may leave out hardware threads. */
+    uint64_t stated = view->at.nodes->capacity.cpus;
+    double cpus = stated ? 2.0 * (double)stated : (double)MAX_NODE_CPUS * view->node_count;
+    return used != ABSENT && cpus > 0 &&
+           (double)used / 1e6 > MAX(cpus, view->step->cpus) * measured_seconds(view);
+}
+
+static bool memory_is_impossible(const StepView *view)
+{
+    Amount most = view->step->usage[METRIC_MEMORY];
+    Amount mean = view->step->usage[METRIC_MEAN_MEMORY];
+    if (!has_value(most))
+        return false;
+    /* Pages that a task's processes share are counted once for each. */
+    uint64_t stated = view->at.nodes->capacity.memory;
+    bool counted_twice = mean != ABSENT && view->step->id != STEP_EXTERN &&
+                         (double)mean > 1.01 * (double)most + PAGE_BYTES;
+    return most > (stated ? 2 * stated : MAX_NODE_MEMORY) || counted_twice ||
+           (most < PAGE_BYTES && !sampling_excuse(view));
+}
+
+static Judgement spoiling(Metrics metrics, Cause cause, Judgement judgement)
+{
+    judgement.spoils = metrics;
+    judgement.causes = BIT(cause);
+    return judgement;
+}
+
+static Judgement judge(const StepView *view)
+{
+    const Step *step = view->step;
+    if (!step->end || step->end < step->start)
+        return nothing_found();
+    if (energy_is_impossible(view))
+        return spoiling(BIT(METRIC_ENERGY), ENERGY_SENSOR,
+                        fault(view, PROVEN, "%.3g J in %s is more than its nodes can draw",
+                              (double)step->usage[METRIC_ENERGY],
+                              SPAN_TEXT(step->end - step->start)));
+    if (cpu_is_impossible(view) || memory_is_impossible(view))
+        return spoiling(
+            BIT(METRIC_MEMORY) | BIT(METRIC_CPU), GATHERER_FAULT,
+            fault(view, PROVEN, "its memory or CPU time is not what its nodes could give"));
+    return nothing_found();
+}
+
+const Rule impossible_value = {.needs = FIELD_DURATION, .judge = judge};

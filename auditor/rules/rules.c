@@ -1,0 +1,88 @@
+#include "rules/rules.h"
+#include "rules/zeros.h"
+
+#define RULE_ROW(id, name, ...) &(name),
+static const Rule *const rules[FINDING_COUNT] = {FINDINGS(RULE_ROW)};
+
+static StepView view_of(JobLook *look, const Step *step, const IndexedStep *row,
+                        const LogFacts *logs)
+{
+    StepInCluster at = step_in_cluster(look->baseline, row);
+    int64_t elapsed = step_elapsed(step);
+    return (StepView){.job = look->job,
+                      .step = step,
+                      .site = &look->baseline->site,
+                      .fields = look->baseline->fields,
+                      .at = at,
+                      .node_count = at.nodes->count ? at.nodes->count : step->node_count,
+                      .elapsed = look->job->ended_suspended
+                                     ? MIN(look->job->end - step->start, elapsed)
+                                     : elapsed,
+                      .blank = !row->measured,
+                      .look = look,
+                      .logs = logs};
+}
+
+static void take(Assessment *all, Finding finding, const Judgement *one)
+{
+    all->findings |= BIT(finding);
+    if (one->certainty >= SUSPECTED) {
+        all->faults |= BIT(finding);
+        all->spoiled |= rules[finding]->spoils | one->spoils;
+        all->causes |= rules[finding]->causes | one->causes;
+        all->reason = findings_chief(all->faults) == finding ? one->reason : all->reason;
+    }
+    if (one->certainty > all->certainty) {
+        all->certainty = one->certainty;
+        all->excuse = one->excuse;
+    }
+}
+
+static Assessment assess(const StepView *view)
+{
+    Assessment all = {0};
+#pragma GCC unroll 32
+    for (Finding finding = 0; finding < FINDING_COUNT; finding++) {
+        const Rule *rule = rules[finding];
+        if ((rule->needs & ~view->fields) || rule->rowless != (view->absence != NULL))
+            continue;
+        Judgement one = rule->judge(view);
+        all.cited[finding] = one.cited;
+        if (one.certainty)
+            take(&all, finding, &one);
+    }
+    return all;
+}
+
+void rules_first_look(JobLook *look, const Step *step, IndexedStep *row)
+{
+    static const LogFacts no_logs;
+    const Findings distorting =
+        BIT(PARTIAL_USAGE) | BIT(ENDS_AFTER_JOB) | BIT(BAD_TIMES) | BIT(IMPOSSIBLE_VALUE);
+    StepView view = view_of(look, step, row, &no_logs);
+    look->assumed = 0;
+    Assessment all = assess(&view);
+    row->faulty = all.faults != 0;
+    row->distorted = (all.faults & distorting) != 0;
+    row->excuse = (uint8_t)all.excuse;
+    row->lacked = all.findings
+                      ? zeros_unexcused(&view) | (all.faults & BIT(ZERO_CPU) ? BIT(METRIC_CPU) : 0)
+                      : 0;
+    row->assumed = look->assumed;
+}
+
+Assessment rules_second_look(JobLook *look, const Step *step, const IndexedStep *row,
+                             const LogFacts *logs, const Absence *absence)
+{
+    StepView view = view_of(look, step, row, logs);
+    view.absence = absence;
+    return assess(&view);
+}
+
+Findings rules_ruled_out(Fields fields)
+{
+    Findings findings = 0;
+    for (Finding finding = 0; finding < FINDING_COUNT; finding++)
+        findings |= rules[finding]->needs & ~fields ? BIT(finding) : 0;
+    return findings;
+}

@@ -1,0 +1,204 @@
+#include "rules/sensors.h"
+
+#include "model/thresholds.h"
+
+static bool has_comparable_energy(const StepInCluster *at)
+{
+    return at->baseline->settled && (at->step->measured & BIT(METRIC_ENERGY)) &&
+           !at->step->distorted &&
+           at->step->end >= at->step->start + long_step_s(&at->baseline->site) && at->nodes->count;
+}
+
+static bool is_metered(const NodeBaseline *node)
+{
+    return node->had & BIT(METRIC_ENERGY);
+}
+
+static double total_watts(const StepInCluster *at)
+{
+    return (double)at->step->watts * at->nodes->count;
+}
+
+bool nodes_are_metered(const StepInCluster *at, Metric metric)
+{
+    uint32_t metered = 0;
+    for (uint32_t rank = 0; rank < at->nodes->count; rank++)
+        metered += is_metered(node_at(at, rank));
+    /* One node without a value leaves the whole step without one. */
+    return cluster_gathers(at, metric) &&
+           (metered == at->nodes->count || (metered && !at->step->energy_absent));
+}
+
+bool step_kind_is_metered(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
+{
+    return at->step->id != STEP_EXTERN || at->baseline->extern_metered;
+}
+
+bool sensors_read_too_much(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
+{
+    double peak = 0;
+    for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
+        const NodeBaseline *node = node_at(at, rank);
+        peak += node->samples >= ENOUGH_SAMPLES ? MAX(PEAK_FACTOR * node->watts, AMPLE_WATTS)
+                                                : (double)at->baseline->site.max_watts;
+    }
+    return has_comparable_energy(at) && total_watts(at) > peak;
+}
+
+bool sensors_read_too_little(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
+{
+    double usual = baseline_draw(at->baseline, at->nodes);
+    /* RAPL counts its first reading as 1 J, so a stuck counter gives next to nothing. */
+    if (usual == 0 && at->nodes->count == 1)
+        usual = at->baseline->watts;
+    return has_comparable_energy(at) && at->step->watts < BROKEN_WATTS &&
+           total_watts(at) < usual / 10;
+}
+
+/* A node that never ran a step alone has a sensor if a step that it shared drew more than the
+ * other nodes can account for. */
+static void find_sensors(Baseline *baseline, const StepInCluster *at)
+{
+    double unexplained = total_watts(at);
+    uint32_t unknown = 0;
+    for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
+        const NodeBaseline *node = node_at(at, rank);
+        /* Its one-node steps had no energy before and after this step, so it has no sensor. */
+        if (!is_metered(node) && node->unmetered.from <= at->step->start &&
+            node->unmetered.to >= at->step->end)
+            return;
+        unexplained -= node->top_watts;
+        unknown += !is_metered(node);
+    }
+    if (!unknown || unexplained < (unknown - 0.4) * baseline->watts || !has_comparable_energy(at))
+        return;
+    for (uint32_t rank = 0; rank < at->nodes->count; rank++)
+        g_array_index(baseline->nodes, NodeBaseline, at->nodes->nodes[rank]).had |=
+            BIT(METRIC_ENERGY);
+}
+
+static bool sensor_failed(const StepInCluster *at)
+{
+    const IndexedStep *step = at->step;
+    if (step->lacked & BIT(METRIC_ENERGY))
+        return step->measured && nodes_are_metered(at, METRIC_ENERGY) &&
+               step_kind_is_metered(at, METRIC_ENERGY) &&
+               !is_below_learned_interval(at, METRIC_ENERGY);
+    if (step->watts > AMPLE_WATTS)
+        return step->watts > at->baseline->site.max_watts ||
+               sensors_read_too_much(at, METRIC_ENERGY);
+    return step->watts < BROKEN_WATTS && sensors_read_too_little(at, METRIC_ENERGY);
+}
+
+static void note_failure(Baseline *baseline, const StepInCluster *at)
+{
+    if (!sensor_failed(at))
+        return;
+    GArray **marks = &g_array_index(baseline->nodes, NodeBaseline, at->nodes->nodes[0]).outages;
+    *marks = *marks ? *marks : ARRAY_OF(Outage);
+    g_array_append_val(*marks, ((Outage){at->step->start, at->step->end}));
+}
+
+static void note_health(Baseline *baseline G_GNUC_UNUSED, const StepInCluster *at)
+{
+    Outage healthy[] = {{at->step->start, at->step->start}, {at->step->end, at->step->end}};
+    if (node_at(at, 0)->outages && has_comparable_energy(at) && !sensor_failed(at))
+        g_array_append_vals(node_at(at, 0)->outages, healthy, G_N_ELEMENTS(healthy));
+}
+
+static int outage_compare(const void *a, const void *b)
+{
+    RETURN_UNLESS_EQUAL(((const Outage *)a)->from, ((const Outage *)b)->from);
+    return COMPARE(((const Outage *)a)->to, ((const Outage *)b)->to);
+}
+
+/* An outage lasts from the healthy step before the failed ones to the healthy step after them.
+ * A moment at which the sensor worked is marked by an empty period. */
+static void merge_outages(GArray *marks)
+{
+    g_array_sort(marks, outage_compare);
+    Outage *all = (Outage *)(void *)marks->data;
+    guint count = 0;
+    uint32_t healthy = 0;
+    uint32_t failed_until = 0;
+    for (guint i = 0; i < marks->len; i++) {
+        Outage mark = all[i];
+        bool is_open = count && all[count - 1].to == UINT32_MAX;
+        if (mark.to > mark.from) {
+            if (!is_open)
+                all[count++] = (Outage){healthy, UINT32_MAX};
+            failed_until = MAX(failed_until, mark.to);
+        } else if (mark.from >= failed_until) {
+            healthy = mark.from;
+            if (is_open)
+                all[count - 1].to = healthy;
+        }
+    }
+    g_array_set_size(marks, count);
+}
+
+static void for_each_step(GPtrArray *baselines, const StepIndex *index, bool alone,
+                          void (*learn)(Baseline *, const StepInCluster *))
+{
+    for (uint32_t i = 0; i < index->steps->len; i++) {
+        const IndexedStep *step = indexed_step(index, i);
+        Baseline *baseline = baselines->pdata[indexed_job(index, step->job)->cluster];
+        StepInCluster at = step_in_cluster(baseline, step);
+        if (alone ? at.nodes->count == 1 : at.nodes->count > 1 && step->watts)
+            learn(baseline, &at);
+    }
+}
+
+void sensors_settle(GPtrArray *baselines, const StepIndex *index)
+{
+    for_each_step(baselines, index, false, find_sensors);
+    for_each_step(baselines, index, true, note_failure);
+    for_each_step(baselines, index, true, note_health);
+    for (uint32_t i = 0; i < index->nodes->len; i++) {
+        GArray *marks = baseline_node(baselines->pdata[node_cluster(index, i)], i)->outages;
+        if (marks)
+            merge_outages(marks);
+    }
+}
+
+static int outage_compare_ends(const void *a, const void *b)
+{
+    return compare_uint32(&((const Outage *)a)->to, &((const Outage *)b)->to);
+}
+
+bool sensor_was_out(const StepInCluster *at, uint32_t rank)
+{
+    const IndexedStep *step = at->step;
+    const GArray *outages = node_at(at, rank)->outages;
+    if (!outages || step->end <= step->start)
+        return false;
+    const Outage *all = (const Outage *)(const void *)outages->data;
+    int64_t overlap = 0;
+    for (guint i = array_lower_bound(outages, &(Outage){0, step->start}, outage_compare_ends);
+         i < outages->len && all[i].from < step->end; i++)
+        overlap += MIN(all[i].to, step->end) - MAX(all[i].from, step->start);
+    return 2 * overlap >= step->end - step->start;
+}
+
+bool sensors_lack_a_share(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
+{
+    const Baseline *baseline = at->baseline;
+    if (!has_comparable_energy(at))
+        return false;
+    double usual = 0;
+    double lost = 0;
+    bool well_known = baseline->draws >= ENOUGH_DRAWS;
+    for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
+        const NodeBaseline *node = node_at(at, rank);
+        double watts = node->samples || !is_metered(node) ? node->watts : baseline->watts;
+        usual += watts;
+        lost += sensor_was_out(at, rank) ? watts : 0;
+        well_known &= node->samples >= ENOUGH_SAMPLES;
+    }
+    double elapsed = at->step->end - at->step->start;
+    /* Load changes a node's draw severalfold. So either a sensor is known to have been out, or
+     * the step drew less than any healthy one on this cluster ever did. */
+    return (lost > 0 && total_watts(at) < usual - lost / 2) ||
+           (well_known && total_watts(at) * elapsed <
+                              0.9 * baseline->deepest_dip * usual * (elapsed - COMPLETION_WAIT_S));
+}

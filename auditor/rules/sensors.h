@@ -1,0 +1,12 @@
+/* Which nodes have a power sensor, and when it was out of order. */
+#pragma once
+#include "rules/baseline.h"
+
+/* Learns that from every step of the index. baselines holds a settled Baseline for each cluster. */
+void sensors_settle(GPtrArray *baselines, const StepIndex *index);
+/* Whether the sensor of the step's node of that rank was out for half of the step or more. */
+bool sensor_was_out(const StepInCluster *at, uint32_t rank);
+
+Question nodes_are_metered, step_kind_is_metered;
+/* Many times what the nodes usually draw, next to nothing, and less one node's share. */
+Question sensors_read_too_much, sensors_read_too_little, sensors_lack_a_share;

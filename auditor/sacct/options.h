@@ -1,0 +1,8 @@
+/* Where a listing is, and what the user says of it. */
+#pragma once
+typedef struct {
+    const char *path;      /* "-" is standard input */
+    const char *fields;    /* for a listing without a header; may be NULL */
+    const char *delimiter; /* may be NULL */
+    const char *cluster;   /* the name to use where the listing has no such column */
+} ListingOptions;
