@@ -33,7 +33,8 @@ def create_and_serve(program: str, options: list[str]) -> tuple[list[str], list[
         return [program, *options, "--initialize-insecure"], serve
     install = find_program("mariadb-install-db", "mysql_install_db")
     open_root = ["--auth-root-authentication-method=normal", "--skip-test-db"]
-    return [install, *options, *open_root, "--skip-name-resolve"], [program, *options]
+    # Without --rpm, the script changes the owner and mode of the host's own PAM helper.
+    return [install, *options, *open_root, "--skip-name-resolve", "--rpm"], [program, *options]
 
 
 class Server:

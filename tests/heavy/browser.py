@@ -9,7 +9,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import scratch
+from harness import environment, scratch
 
 KEY_CODES = {"Tab": 9, "Enter": 13, "/": 191}
 
@@ -34,6 +34,7 @@ class Browser:
             ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            env=environment(),  # it keeps crash reports and certificates under HOME
         )
         self.unread, self.events, self.session = b"", [], {}
         target = self.call("Target.createTarget", url="about:blank")
