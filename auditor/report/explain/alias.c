@@ -1,37 +1,13 @@
 #include "report/explain/alias.h"
 
+#include "report/explain/mask.h"
 #include "util/text.h"
 
-/* Group i of this expression holds something of kinds[i]; the last is any word. */
-static const char *const kinds[] = {NULL, "path", "address", "address", "address",
-                                    "id", "id",   "user",    "name",    NULL};
-static const char private_parts[] =
-    "(?:(?<![\\w.])|(?<=^\\.))((?:~|\\.\\.?)?/(?:[^:,'\"`)\\]]*/)?[^\\s:,'\"`)\\]]+)"
-    "|([\\w.+-]+@[\\w.-]+|\\b\\d{1,3}(?:\\.\\d{1,3}){3}\\b)"
-    "|((?<![\\w:])(?:[0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}\\b|(?<![\\w:])[0-9a-f]{0,4}::[0-9a-f:]+\\b)"
-    "|\\bhost[:=] ?\\K([\\w.-]+)"
-    "|\\b(?:[eu]?[ug]id|user|group)\\W{1,3}\\K(\\d+)"
-    "|\\brequest from \\K(\\d+\\.\\d+)"
-    "|\\b(?:user(?:_?name|/gid)?|account)[=:] ?\\K([a-z_][\\w.-]*)"
-    "|(?:execve\\(\\): |\\b(?:task|comm|command|name)=\\(?|\\b(?:process|pid) \\d+ "
-    "\\()\\K([^\\s/:,)]+)"
-    "|([\\w-]+)";
-
 struct aliases {
-    GRegex *parts; /* NULL when off */
+    Mask *mask; /* NULL when off */
     GHashTable *by_name, *counts;
     GPtrArray *texts;
 };
-
-Aliases *aliases_new(bool on)
-{
-    Aliases *aliases = g_new(Aliases, 1);
-    *aliases = (Aliases){on ? g_regex_new(private_parts, G_REGEX_CASELESS, 0, NULL) : NULL,
-                         g_hash_table_new(g_str_hash, g_str_equal),
-                         g_hash_table_new(g_str_hash, g_str_equal),
-                         g_ptr_array_new_with_free_func(g_free)};
-    return aliases;
-}
 
 static char *keep(Aliases *aliases, char *text)
 {
@@ -39,47 +15,66 @@ static char *keep(Aliases *aliases, char *text)
     return text;
 }
 
-const char *alias_name(Aliases *aliases, const char *kind, const char *name)
+static const char *stand_in(void *context, const char *kind, Slice part)
 {
-    char *printable = keep(aliases, text_printable(name));
-    if (!aliases->parts || !*printable)
-        return printable;
-    char *alias = g_hash_table_lookup(aliases->by_name, printable);
+    Aliases *aliases = context;
+    char *name = keep(aliases, slice_dup(part));
+    char *alias = g_hash_table_lookup(aliases->by_name, name);
     if (!alias) {
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(aliases->counts, kind)) + 1;
         g_hash_table_insert(aliases->counts, (char *)kind, GUINT_TO_POINTER(count));
         alias = keep(aliases, g_strdup_printf("<%s%u>", kind, count));
-        g_hash_table_insert(aliases->by_name, printable, alias);
+        g_hash_table_insert(aliases->by_name, name, alias);
     }
     return alias;
 }
 
-static gboolean replace(const GMatchInfo *match, GString *out, void *aliases)
+Aliases *aliases_new(bool on)
 {
-    int group = g_match_info_get_match_count(match) - 1;
-    g_autofree char *found = g_match_info_fetch(match, group);
-    const char *known = g_hash_table_lookup(((Aliases *)aliases)->by_name, found);
-    /* A uid is replaced only where it is named as one: elsewhere the number is something else. */
-    bool stays = !known || g_ascii_isdigit(*found);
-    g_string_append(out, kinds[group] ? alias_name(aliases, kinds[group], found)
-                         : stays      ? found
-                                      : known);
-    return FALSE;
+    Aliases *aliases = g_new(Aliases, 1);
+    *aliases = (Aliases){
+        on ? mask_new(stand_in, aliases) : NULL, g_hash_table_new(g_str_hash, g_str_equal),
+        g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new_with_free_func(g_free)};
+    return aliases;
+}
+
+void aliases_add_job(Aliases *aliases, const Job *job)
+{
+    if (!aliases->mask)
+        return;
+    mask_allow_job(aliases->mask, job->id);
+    if (job->parent)
+        mask_allow_job(aliases->mask, job->parent);
+    if (job->nodes)
+        mask_allow_nodes(aliases->mask, job->nodes);
+    mask_forbid(aliases->mask, keep(aliases, g_strdup_printf("%u", job->uid)));
+}
+
+const char *alias_name(Aliases *aliases, const char *kind, const char *name)
+{
+    char *printable = keep(aliases, text_printable(name));
+    if (!aliases->mask || !*printable)
+        return printable;
+    mask_forbid(aliases->mask, printable);
+    return stand_in(aliases, kind, slice_of(printable));
+}
+
+const char *alias_nodes(Aliases *aliases, const char *list)
+{
+    if (aliases->mask && list)
+        mask_allow_nodes(aliases->mask, list);
+    return alias_text(aliases, list);
 }
 
 const char *alias_text(Aliases *aliases, const char *text)
 {
     char *printable = keep(aliases, text_printable(text));
-    if (!aliases->parts)
-        return printable;
-    char *replaced =
-        g_regex_replace_eval(aliases->parts, printable, -1, 0, 0, replace, aliases, NULL);
-    return replaced ? keep(aliases, replaced) : "(left out)";
+    return aliases->mask ? keep(aliases, mask_apply(aliases->mask, printable)) : printable;
 }
 
 void aliases_free(Aliases *aliases)
 {
-    g_clear_pointer(&aliases->parts, g_regex_unref);
+    g_clear_pointer(&aliases->mask, mask_free);
     g_hash_table_unref(aliases->by_name);
     g_hash_table_unref(aliases->counts);
     g_ptr_array_unref(aliases->texts);

@@ -36,13 +36,14 @@ static void append_step(GString *out, const Job *job, const Step *step, Aliases 
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
         g_string_append_printf(out, "%*s%s", (int)MAX(11 - g_utf8_strlen(cells[i], -1), 1), "",
                                cells[i]);
-    g_string_append_printf(out, "  %s\n", alias_text(aliases, step->nodes));
+    g_string_append_printf(out, "  %s\n", alias_nodes(aliases, step->nodes));
 }
 
 static void append_job(GString *out, const Job *job, Aliases *aliases)
 {
     const char *const facts[][2] = {
         {"name", job->name}, {"user", job->user}, {"account", job->account}};
+    aliases_add_job(aliases, job);
     g_string_append_printf(out, "%u", job->id);
     if (job->ref && strpbrk(job->ref, "_+"))
         g_string_append_printf(out, " (%s)", alias_text(aliases, job->ref));

@@ -129,7 +129,7 @@ void timeline_append(GString *out, const GArray *timeline, const Row *rows, size
                                moment->time == TIME_UNDATED ? "(no date)" : TIME_TEXT(moment->time),
                                alias_text(aliases, nodes), has_step ? "[" : "",
                                STEP_LABEL(moment->step), has_step ? "] " : "",
-                               alias_text(aliases, moment->text));
+                               moment->nodes ? alias_text(aliases, moment->text) : moment->text);
     }
     append_fold(out, routine);
 }
