@@ -38,6 +38,15 @@ static ssize_t refill(Decoder *decoder, GError **error)
     return count;
 }
 
+/* Leaves fewer than count bytes pending only at the end of the input. */
+static bool refill_to(Decoder *decoder, size_t count, GError **error)
+{
+    ssize_t added = 1;
+    while (added > 0 && decoder->pending.len < count)
+        added = refill(decoder, error);
+    return added >= 0;
+}
+
 static ssize_t damaged(GError **error, const char *how)
 {
     fail(error, "%s", how);
@@ -100,14 +109,27 @@ static la_ssize_t feed_archive(struct archive *archive, void *context, const voi
     return (la_ssize_t)given.len;
 }
 
+/* A libarchive that was built without a filter's library warns, and would run a program instead. */
+static void add_built_in_filters(struct archive *archive)
+{
+    static int (*const filters[])(struct archive *) = {
+        archive_read_support_filter_xz,   archive_read_support_filter_zstd,
+        archive_read_support_filter_lz4,  archive_read_support_filter_bzip2,
+        archive_read_support_filter_lzip, archive_read_support_filter_lzma};
+    for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
+        struct archive *trial = archive_read_new();
+        if (filters[i](trial) == ARCHIVE_OK)
+            filters[i](archive);
+        archive_read_free(trial);
+    }
+}
+
 /* Data whose header no filter knows would be passed on as it is. */
 static bool open_archive(Decoder *decoder)
 {
     struct archive *archive = decoder->archive = archive_read_new();
     struct archive_entry *entry = NULL;
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_zstd(archive);
-    archive_read_support_filter_bzip2(archive);
+    add_built_in_filters(archive);
     archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
     return archive_read_open(archive, decoder, NULL, feed_archive, NULL) == ARCHIVE_OK &&
@@ -128,8 +150,38 @@ static ssize_t decode_archive(Decoder *decoder, char *out, size_t size, GError *
     if (count >= 0)
         return count;
     const char *reason = archive_error_string(decoder->archive);
-    fail(error, "its compressed data is damaged or cut short (%s)", reason ? reason : "no detail");
+    fail(error, "its compressed data is damaged or cut short (%s)",
+         reason ? reason : "or this host's libarchive cannot unpack it");
     return -1;
+}
+
+static bool is_skippable_frame(Slice data)
+{
+    return data.len >= 4 && (data.at[0] & 0xf0) == 0x50 && memcmp(data.at + 1, "*M\x18", 3) == 0;
+}
+
+/* pzstd begins with a frame that holds no data, by which older libarchives do not know zstd. */
+static ssize_t decode_after_skippable(Decoder *decoder, char *out, size_t size, GError **error)
+{
+    uint32_t header[2]; /* the magic number and the length of what follows */
+    for (uint64_t left = 0;;) {
+        if (!refill_to(decoder, sizeof header, error))
+            return -1;
+        if (decoder->pending.len < sizeof header)
+            return damaged(error, "its compressed data is cut short");
+        if (!left && !is_skippable_frame(decoder->pending))
+            break;
+        if (!left) {
+            memcpy(header, decoder->pending.at, sizeof header);
+            left = sizeof header + GUINT32_FROM_LE(header[1]);
+        }
+        size_t count = MIN(left, decoder->pending.len);
+        slice_skip(&decoder->pending, count);
+        decoder->bytes_in -= count;
+        left -= count;
+    }
+    decoder->decode = decode_archive;
+    return decode_archive(decoder, out, size, error);
 }
 
 /* What PowerShell's `>` and Excel's "Unicode text" write. */
@@ -139,10 +191,7 @@ static ssize_t decode_utf16(Decoder *decoder, char *out, size_t size, GError **e
         decoder->utf16 = g_iconv_open("UTF-8", "UTF-16");
     gsize room = size;
     while (room == size) {
-        ssize_t added = 1;
-        while (added > 0 && decoder->pending.len < DECODER_MAGIC_SIZE)
-            added = refill(decoder, error);
-        if (added < 0)
+        if (!refill_to(decoder, DECODER_MAGIC_SIZE, error))
             return -1;
         size_t before = decoder->pending.len;
         if (before == 0)
@@ -154,32 +203,54 @@ static ssize_t decode_utf16(Decoder *decoder, char *out, size_t size, GError **e
     return (ssize_t)(size - room);
 }
 
+#define MAGIC(bytes)                                                                               \
+    {                                                                                              \
+        bytes, sizeof(bytes) - 1                                                                   \
+    }
+
+/* compress and `lz4 -l` are left out: they mark no end, so a cut file would pass for a whole one.
+ */
 static const struct {
-    const char *magic;
+    Slice magic;
     Decode *decode;
 } codecs[] = {
-    {"\x1f\x8b", decode_gzip},
-    {"\xfd\x37zXZ", decode_archive},
-    {"\x28\xb5\x2f\xfd", decode_archive},
-    {"BZh", decode_archive},
-    {"\xff\xfe", decode_utf16},
-    {"\xfe\xff", decode_utf16},
+    {MAGIC("\x1f\x8b"), decode_gzip},
+    {MAGIC("\xfd\x37zXZ"), decode_archive},
+    {MAGIC("\x28\xb5\x2f\xfd"), decode_archive}, /* zstd */
+    {MAGIC("\x04\x22\x4d\x18"), decode_archive}, /* lz4 */
+    {MAGIC("\x5d\0\0"), decode_archive},         /* lzma */
+    {MAGIC("LZIP"), decode_archive},
+    {MAGIC("BZh"), decode_archive},
+    {MAGIC("\xff\xfe"), decode_utf16},
+    {MAGIC("\xfe\xff"), decode_utf16},
 };
+
+static Decode *find_codec(Slice head)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(codecs); i++) {
+        Slice magic = codecs[i].magic;
+        if (slice_equal((Slice){head.at, MIN(head.len, magic.len)}, magic))
+            return codecs[i].decode;
+    }
+    return is_skippable_frame(head) ? decode_after_skippable : NULL;
+}
+
+bool decoder_knows(Slice head)
+{
+    return find_codec(head) != NULL;
+}
 
 Decoder *decoder_open(int fd, Slice head)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(codecs); i++) {
-        if (!slice_starts(head, codecs[i].magic))
-            continue;
-        Decoder *decoder = g_malloc(sizeof *decoder);
-        memset(decoder, 0, offsetof(Decoder, input));
-        decoder->decode = codecs[i].decode;
-        decoder->fd = fd;
-        decoder->bytes_in = head.len;
-        decoder->pending = (Slice){memcpy(decoder->input, head.at, head.len), head.len};
-        return decoder;
-    }
-    return NULL;
+    if (!decoder_knows(head))
+        return NULL;
+    Decoder *decoder = g_malloc(sizeof *decoder);
+    memset(decoder, 0, offsetof(Decoder, input));
+    decoder->decode = find_codec(head);
+    decoder->fd = fd;
+    decoder->bytes_in = head.len;
+    decoder->pending = (Slice){memcpy(decoder->input, head.at, head.len), head.len};
+    return decoder;
 }
 
 ssize_t decoder_read(Decoder *decoder, char *out, size_t size, GError **error)

@@ -210,18 +210,3 @@ void reader_free(Reader *reader)
     g_free(reader->name);
     g_free(reader);
 }
-
-bool reader_verify_rest(Reader *reader, GError **error)
-{
-    while (reader->decoder && !reader->ended) {
-        reader->unread.len = 0;
-        if (!fill(reader, error))
-            return false;
-    }
-    return true;
-}
-
-bool reader_is_packed(const Reader *reader)
-{
-    return reader->decoder != NULL;
-}

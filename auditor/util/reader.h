@@ -16,10 +16,6 @@ bool reader_next(Reader *reader, Slice *line, GError **error);
 /* Whether the line before the last is still where it was lent, as it nearly always is. */
 bool reader_keeps_previous(const Reader *reader);
 const char *reader_name(const Reader *reader);
-bool reader_is_packed(const Reader *reader);
-/* For a reader that stops early: only the checksum at the end shows that packed lines were right.
- */
-bool reader_verify_rest(Reader *reader, GError **error);
 
 /* The size of a plain file, in which one can seek; -1 for a pipe or a compressed file. */
 int64_t reader_size(const Reader *reader);

@@ -60,7 +60,7 @@ START_TEST(line_ends_marks_and_holes_are_not_text)
 END_TEST
 
 static const int filters[] = {ARCHIVE_FILTER_GZIP, ARCHIVE_FILTER_BZIP2, ARCHIVE_FILTER_XZ,
-                              ARCHIVE_FILTER_ZSTD};
+                              ARCHIVE_FILTER_LZIP, ARCHIVE_FILTER_LZ4,   ARCHIVE_FILTER_ZSTD};
 
 static void append_packed(GString *out, int filter, const char *text)
 {
@@ -146,6 +146,23 @@ START_TEST(gzip_may_have_any_header_and_padding_and_arrive_in_any_pieces)
 }
 END_TEST
 
+START_TEST(skippable_frames_may_come_first_and_arrive_in_any_pieces)
+{
+    static const char frames[] = "\x50*M\x18\4\0\0\0abcd\x5f*M\x18\0\0\0\0";
+    g_autoptr(GString) packed = g_string_new(NULL);
+    for (int i = 0; i < 2; i++) {
+        g_string_append_len(packed, frames, sizeof frames - 1);
+        append_packed(packed, ARCHIVE_FILTER_ZSTD, "line\n");
+    }
+    for (size_t split = 1; split < packed->len; split++) {
+        g_autofree char *lines = read_in_two(packed->str, packed->len, split);
+        ck_assert_msg(g_strcmp0(lines, "line\nline\n") == 0, "split at %zu", split);
+    }
+    for (size_t size = 4; size < packed->len / 2; size++)
+        ck_assert_msg(!read_bytes(packed->str, size), "cut at %zu", size);
+}
+END_TEST
+
 START_TEST(a_packed_file_can_be_made_seekable)
 {
     g_autoptr(GString) packed = g_string_new(NULL);
@@ -165,7 +182,9 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, joined_packed_files_are_read_to_the_end, filters);
     ADD_TABLE(tests, a_packed_file_cut_anywhere_is_an_error, filters);
     /* libarchive writes zstd without a checksum. */
-    tcase_add_loop_test(tests, a_flipped_bit_is_an_error_or_changes_nothing, 0, 3);
+    tcase_add_loop_test(tests, a_flipped_bit_is_an_error_or_changes_nothing, 0,
+                        G_N_ELEMENTS(filters) - 1);
     tcase_add_test(tests, gzip_may_have_any_header_and_padding_and_arrive_in_any_pieces);
+    tcase_add_test(tests, skippable_frames_may_come_first_and_arrive_in_any_pieces);
     ADD_TABLE(tests, a_packed_file_can_be_made_seekable, filters);
 }

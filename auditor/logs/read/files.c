@@ -46,8 +46,10 @@ static bool drop_suffix(Slice *path, const char *suffix)
 
 Slice log_path_stem(Slice path)
 {
-    if (!drop_suffix(&path, ".gz") && !drop_suffix(&path, ".xz") && !drop_suffix(&path, ".zst"))
-        drop_suffix(&path, ".bz2");
+    static const char *const packed[] = {".gz",   ".xz", ".zst", ".zstd", ".bz2", ".lz4",
+                                         ".lzma", ".lz", ".lzo", ".br",   ".Z",   ".zip"};
+    for (size_t i = 0; i < G_N_ELEMENTS(packed) && !drop_suffix(&path, packed[i]); i++)
+        continue;
     size_t end = path.len;
     while (end && (g_ascii_isdigit(path.at[end - 1]) || strchr(".-_", path.at[end - 1])))
         end--;

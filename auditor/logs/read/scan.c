@@ -2,27 +2,40 @@
 
 #include "logs/read/journal.h"
 #include "logs/read/mend.h"
+#include "util/decoder.h"
+#include "util/error.h"
 
 enum {
     SMALL_FILE = 128 << 10, /* read whole */
-    NEAR_ENOUGH = 16 << 10, /* to stop bisecting */
+    PROBE_DISTANCE = 64 << 10,
+    MAX_PROBES = 1024, /* in a larger file they are farther apart */
     PROBE_LINES = 20,
+    BLANK_BYTES = 64,         /* of line ends, in a file that still counts as empty */
     DISORDER_S = 15 * MINUTE, /* between stamps of a file that still counts as in order */
     LATE_LINES = 20,          /* so many in a row show that the period is over */
+    HOLE_S = 20 * HOUR,       /* without a line: a day's file may have been joined in elsewhere */
+    SEARCHED_FILE = 8 << 20,  /* read whole on that suspicion; most holes are idle nodes */
 };
 
 typedef struct {
     LogScan *scan;
     Reader *reader;
     Calendar calendar;
-    GString *storage;
+    GString *storage, *tidied;
     GString *heading; /* the host or file that `clush -b`, dshbak or tail named last */
     bool after_rule;
-    size_t lines, late_lines;
-    LogLine line;                            /* the last */
+    size_t late_lines;
+    int64_t newest; /* of the lines so far */
+    bool in_order;  /* as far as was seen, so that the rest of the file need not be read */
+    LogLine line;   /* the last */
     char hour[sizeof "[YYYY-MM-DDTHH:" - 1]; /* of the last line, if it is in the default format */
     int64_t hour_start;
 } Cursor;
+
+/* Offsets in a plain file. */
+typedef struct {
+    int64_t begin, end;
+} Part;
 
 static bool parse(Cursor *cursor, Slice *text, LogLine *line)
 {
@@ -48,6 +61,16 @@ static void read_heading(Cursor *cursor, Slice text)
     cursor->after_rule = is_rule;
 }
 
+static bool is_binary(Slice text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        bool is_for_terminals = (text.at[i] >= '\a' && text.at[i] <= '\r') || text.at[i] == '\033';
+        if (g_ascii_iscntrl(text.at[i]) && !is_for_terminals)
+            return true;
+    }
+    return false;
+}
+
 /* The time of the first dated line from offset on; 0 if there is none, or if lines are labelled,
  * as they then come from several files. */
 static int64_t probe(Cursor *cursor, int64_t offset)
@@ -58,45 +81,49 @@ static int64_t probe(Cursor *cursor, int64_t offset)
         LogLine line;
         if (slice_starts(text, "-----") || slice_starts(text, "==> "))
             break;
-        if ((i || !offset) && parse(cursor, &text, &line) && line.stamp.kind > STAMP_UNDATED)
+        if (!i && offset)
+            continue;
+        if (parse(cursor, &text, &line) && line.stamp.kind > STAMP_UNDATED)
             return line.label.len ? 0 : calendar_time(&cursor->calendar, &line.stamp);
+        if (is_binary(text))
+            break;
     }
     return 0;
 }
 
-/* Where the period begins, or -1 if the file proves not to be in order. */
-static int64_t bisect(Cursor *cursor)
+/* Probes the whole file, since bisecting would not notice pieces that were joined in the wrong
+ * order. The probes close in on the end, where even a short piece may have been appended.
+ * Returns false if the file is not in order. */
+static bool find_period(Cursor *cursor, Part *part)
 {
-    int64_t low = 0;
-    int64_t high = reader_size(cursor->reader) - NEAR_ENOUGH;
-    int64_t earliest = probe(cursor, low);
-    int64_t latest = earliest ? probe(cursor, high) : 0;
-    if (!latest || latest + DISORDER_S < earliest)
-        return -1;
-    while (high - low > NEAR_ENOUGH && earliest < cursor->scan->from) {
-        int64_t middle = latest < cursor->scan->from ? high : low + (high - low) / 2;
-        int64_t time = probe(cursor, middle);
-        if (time + DISORDER_S < earliest || time > latest + DISORDER_S)
-            return -1;
-        *(time < cursor->scan->from ? &low : &high) = middle;
-        *(time < cursor->scan->from ? &earliest : &latest) = time;
+    int64_t size = reader_size(cursor->reader);
+    int64_t distance = MAX(PROBE_DISTANCE, size / MAX_PROBES);
+    int64_t newest = 0;
+    *part = (Part){0, size};
+    for (int64_t offset = 0; offset < size;) {
+        int64_t time = probe(cursor, offset);
+        int64_t reached = reader_tell(cursor->reader);
+        if (!time)
+            return newest && reached >= size && size - offset < PROBE_DISTANCE;
+        if (time + DISORDER_S < newest)
+            return false;
+        newest = MAX(newest, time);
+        if (newest + DISORDER_S < cursor->scan->from)
+            part->begin = offset;
+        if (time - DISORDER_S > cursor->scan->to)
+            part->end = MIN(part->end, offset);
+        offset = MAX(offset + MIN(distance, (size - offset) / 2), reached - 1);
+        offset = reached < size ? offset : size;
     }
-    return low;
+    return true;
 }
 
-/* Returns whether reading may stop at the end of the period. */
-static bool skip_ahead(Cursor *cursor)
+static void move_to(Cursor *cursor, int64_t offset)
 {
-    if (cursor->scan->writer == BY_JOB || reader_size(cursor->reader) < SMALL_FILE)
-        return reader_is_packed(cursor->reader);
-    int64_t beginning = reader_tell(cursor->reader);
-    int64_t offset = bisect(cursor);
-    reader_seek(cursor->reader, MAX(offset, beginning));
+    reader_seek(cursor->reader, offset);
     cursor->calendar.previous = 0;
-    cursor->scan->trimmed = offset > 0;
-    if (offset > 0)
-        reader_next(cursor->reader, &(Slice){0}, NULL);
-    return offset >= 0;
+    cursor->hour_start = 0;
+    g_string_truncate(cursor->heading, 0);
 }
 
 /* Most lines are in the default LogTimeFormat and in the same hour as the one before, and then only
@@ -138,6 +165,21 @@ static bool parse_with_time(Cursor *cursor, Slice *text, LogLine *line, int64_t 
     return true;
 }
 
+/* A step back shows that lines are out of place, and a hole in the period that some may be. */
+static inline void check_order(Cursor *cursor, int64_t time)
+{
+    const LogScan *scan = cursor->scan;
+    int64_t newest = cursor->newest;
+    if (time == TIME_UNDATED)
+        return;
+    bool is_hole = newest && time > scan->from && newest < scan->to &&
+                   (time - newest > HOLE_S || (newest < scan->from && time > scan->to)) &&
+                   reader_size(cursor->reader) <= SEARCHED_FILE;
+    cursor->in_order = !is_hole && time + DISORDER_S >= newest && !cursor->line.label.len;
+    cursor->newest = MAX(newest, time);
+    cursor->late_lines = time > scan->to ? cursor->late_lines + 1 : 0;
+}
+
 static inline bool deliver(Cursor *cursor, Slice text)
 {
     LogLine *line = &cursor->line;
@@ -146,8 +188,8 @@ static inline bool deliver(Cursor *cursor, Slice text)
         return false;
     if (cursor->heading->len && !line->label.len)
         line->label = (Slice){cursor->heading->str, cursor->heading->len};
-    cursor->late_lines = time > cursor->scan->to && !line->label.len ? cursor->late_lines + 1 : 0;
-    cursor->lines++;
+    if (cursor->in_order)
+        check_order(cursor, time);
     cursor->scan->sink(cursor->scan, line, time, text);
     return true;
 }
@@ -162,33 +204,90 @@ static void deliver_mended(Cursor *cursor, Slice torn, Slice tail)
     deliver(cursor, (Slice){outer->str, outer->len});
 }
 
+static bool refuse_binary(const Reader *reader, GError **error)
+{
+    return fail(error,
+                "cannot read %s: it holds binary data, or is packed in a way that audit "
+                "does not read; unpack it first",
+                reader_name(reader));
+}
+
+/* Bytes that a crash left among the lines only tear them, but a packed file that was appended to
+ * a plain one hides all of its own. */
+static bool take_other_text(Cursor *cursor, Slice previous, Slice text, GError **error)
+{
+    if ((!cursor->scan->has_lines || decoder_knows(text)) && is_binary(text))
+        return refuse_binary(cursor->reader, error);
+    cursor->scan->has_text |= text.len > 0;
+    read_heading(cursor, text);
+    if (previous.len && reader_keeps_previous(cursor->reader))
+        deliver_mended(cursor, previous, text);
+    return true;
+}
+
+/* Reads the lines that begin up to the offset last, and with to_late_lines those that follow until
+ * the period is seen to be over. */
+static bool read_lines(Cursor *cursor, int64_t last, bool to_late_lines, GError **error)
+{
+    for (Slice text = {0};;) {
+        bool goes_on = to_late_lines && (!cursor->in_order || cursor->late_lines < LATE_LINES);
+        if (!goes_on && reader_tell(cursor->reader) > last)
+            return true;
+        Slice previous = text;
+        if (!reader_next(cursor->reader, &text, error))
+            return false;
+        if (!text.at)
+            return true;
+        if (!deliver(cursor, line_tidy(text, cursor->tidied)) &&
+            !take_other_text(cursor, previous, text, error))
+            return false;
+    }
+}
+
+/* The reader passes over NUL bytes, so a file of nothing else would look empty. */
+static bool read_whole(Cursor *cursor, GError **error)
+{
+    int64_t beginning = reader_tell(cursor->reader);
+    if (!read_lines(cursor, INT64_MAX, false, error))
+        return false;
+    bool is_blank = !cursor->scan->has_lines && !cursor->scan->has_text;
+    return !is_blank || cursor->scan->writer == BY_JOB ||
+           reader_tell(cursor->reader) - beginning < BLANK_BYTES ||
+           refuse_binary(cursor->reader, error);
+}
+
+static bool read_period(Cursor *cursor, GError **error)
+{
+    int64_t beginning = reader_tell(cursor->reader);
+    Part part;
+    cursor->in_order = find_period(cursor, &part);
+    move_to(cursor, cursor->in_order ? MAX(part.begin, beginning) : beginning);
+    if (!cursor->in_order)
+        return read_whole(cursor, error);
+    if (part.begin && !reader_next(cursor->reader, &(Slice){0}, error))
+        return false;
+    if (!read_lines(cursor, part.end, true, error))
+        return false;
+    cursor->scan->trimmed = cursor->in_order;
+    if (cursor->in_order || !part.begin)
+        return true;
+    move_to(cursor, beginning);
+    return read_lines(cursor, part.begin, false, error);
+}
+
 bool log_scan(LogScan *scan, Reader *reader, GError **error)
 {
     g_autoptr(GString) storage = g_string_new(NULL);
+    g_autoptr(GString) tidied = g_string_new(NULL);
     g_autoptr(GString) heading = g_string_new(NULL);
     Cursor cursor = {.scan = scan,
                      .reader = reader,
                      .calendar = calendar_new(scan->zone, scan->pivot),
                      .storage = storage,
+                     .tidied = tidied,
                      .heading = heading};
     scan->trimmed = scan->has_text = scan->has_lines = false;
-    bool may_stop = skip_ahead(&cursor);
-    g_autoptr(GString) tidied = may_stop ? NULL : g_string_new(NULL);
-    for (Slice text = {0}; !may_stop || cursor.late_lines < LATE_LINES;) {
-        Slice previous = text;
-        if (!reader_next(reader, &text, error))
-            return false;
-        if (!text.at)
-            return true;
-        if (deliver(&cursor, tidied ? line_tidy(text, tidied) : text))
-            continue;
-        scan->has_text |= text.len > 0;
-        read_heading(&cursor, text);
-        if (previous.len && reader_keeps_previous(reader))
-            deliver_mended(&cursor, previous, text);
-    }
-    scan->trimmed = true;
-    /* A file that begins after the period gave nothing that its checksum would have to vouch for.
-     */
-    return cursor.lines == cursor.late_lines || reader_verify_rest(reader, error);
+    /* Only unpacking all of a packed file shows its order, and its checksum is at its end. */
+    bool can_skip = scan->writer != BY_JOB && reader_size(reader) >= SMALL_FILE;
+    return can_skip ? read_period(&cursor, error) : read_whole(&cursor, error);
 }

@@ -22,6 +22,7 @@ struct LogScan {
     bool has_lines, has_text; /* that could be parsed, and that could not */
 };
 
+/* A file that is not text is an error, as is one that cannot be read to its end. */
 bool log_scan(LogScan *scan, Reader *reader, GError **error);
 
 static inline bool log_scan_includes(const LogScan *scan, int64_t time)
