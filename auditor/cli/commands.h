@@ -10,6 +10,7 @@ Status command_explain(const Options *options, Plan *plan, GError **error);
 Status command_extract(const Options *options, Plan *plan, GError **error);
 Status command_doctor(const Options *options, Plan *plan, GError **error);
 Status command_print_sql(Plan *plan, GError **error);
+Status command_print_sacct(const Options *options, Plan *plan, GError **error);
 
 Status status_of(const Audit *audit);
 /* Prints and frees text. Returns status, unless it could not be written. */

@@ -2,7 +2,6 @@
 #include "cli/manual.h"
 #include "cli/signals.h"
 #include "cli/ticker.h"
-#include "sacct/column.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -25,10 +24,7 @@ static char *text_asked_for(const Options *options)
         return g_strdup("audit (slurm-audit) " AUDIT_VERSION "\n");
     if (options->print_manual)
         return manual_page();
-    if (options->print_completion)
-        return manual_completion();
-    g_autofree char *command = options->print_sacct ? listing_command() : NULL;
-    return command ? g_strconcat(g_strchomp(command), "\n", NULL) : NULL;
+    return options->print_completion ? manual_completion() : NULL;
 }
 
 static Status dispatch(int argc, char **argv, GError **error)
@@ -47,6 +43,11 @@ static Status dispatch(int argc, char **argv, GError **error)
     g_auto(Plan) plan = {0};
     if (!plan_make(&plan, &options, error))
         return STATUS_FAILED;
+    g_autofree char *note = options_note(&options);
+    if (note)
+        print_problem(note);
+    if (options.print_sacct)
+        return command_print_sacct(&options, &plan, error);
     if (options.print_sql)
         return command_print_sql(&plan, error);
     ticker_start();

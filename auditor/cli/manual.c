@@ -45,6 +45,20 @@ static void add_options(GString *out, AddItem *add)
     }
 }
 
+static void add_modes(GString *out, AddItem *add)
+{
+    add(out, "What each command takes; any other option is refused", NULL);
+    for (unsigned mode = 0; mode <= MODE_PRINT_SACCT; mode++) {
+        g_autofree char *term = options_mode_name(mode);
+        g_autoptr(GString) names = g_string_new(NULL);
+        for (const OptionInfo *info = option_info; info->name; info++) {
+            if (info->uses & 1U << mode && !g_str_has_suffix(term, info->name))
+                g_string_append_printf(names, " --%s", info->name);
+        }
+        add(out, term, names->str + 1);
+    }
+}
+
 static char *fill(const char *template, AddItem *add)
 {
     enum { COMMANDS, OPTIONS, FINDINGS, FAULTS, EXPECTED, COLUMNS, PARTS };
@@ -53,11 +67,12 @@ static char *fill(const char *template, AddItem *add)
         parts[i] = g_string_new(NULL);
     for (Command command = 0; command < COMMAND_COUNT; command++) {
         const CommandInfo *info = &command_info[command];
-        g_autofree char *term =
-            g_strconcat("audit ", info->name, command ? " " : "", info->arguments, NULL);
+        g_autofree char *name = options_mode_name(command);
+        g_autofree char *term = g_strconcat(name, " ", info->arguments, NULL);
         add(parts[COMMANDS], term, info->help);
     }
     add_options(parts[OPTIONS], add);
+    add_modes(parts[OPTIONS], add);
     for (Finding finding = 0; finding < FINDING_COUNT; finding++)
         add(parts[FINDINGS], finding_info[finding].name, finding_info[finding].meaning);
     for (Cause cause = CAUSE_NONE + 1; cause < CAUSE_COUNT; cause++)

@@ -75,6 +75,13 @@ static void append(char ***list, char *value)
     (*list)[count + 1] = NULL;
 }
 
+static bool is_given(const Options *options, const OptionInfo *info)
+{
+    const void *member = (const char *)options + info->offset;
+    return info->kind == OPTION_FLAG ? *(const bool *)member
+                                     : info->argument && *(void *const *)member;
+}
+
 static bool store(Options *options, int code, char *value, GError **error)
 {
     const OptionInfo *info = &option_info[MAX(code - FIRST_LONG, 0)];
@@ -83,6 +90,8 @@ static bool store(Options *options, int code, char *value, GError **error)
     /* As from a shell variable that is not set. */
     if (info->argument && !*value)
         return fail(error, "--%s needs a value, and was given an empty one", info->name);
+    if (info->uses & ONLY_ONCE && is_given(options, info))
+        return fail(error, "--%s can be given only once", info->name);
     void *member = (char *)options + info->offset;
     if (info->kind == OPTION_FLAG)
         *(bool *)member = true;
@@ -115,10 +124,83 @@ static bool read_words(Options *options, char **words, GError **error)
                     "unexpected '%s'; quote a time that has a blank, and repeat --logs for "
                     "each path or give it their folder",
                     *words);
-    if (explains && !options->jobs && !options->help)
-        return fail(error, "explain needs a job, as in: audit explain 1234.0");
-    return explains || !options->anonymize ||
-           fail(error, "--anonymize works only with audit explain");
+    return !explains || options->jobs || options->help ||
+           fail(error, "explain needs a job, as in: audit explain 1234.0");
+}
+
+char *options_mode_name(unsigned mode)
+{
+    static const char *const flags[MODE_COUNT] = {[MODE_PRINT_SQL] = "--print-sql",
+                                                  [MODE_PRINT_SACCT] = "--print-sacct",
+                                                  [MODE_PRINT_MANUAL] = "--print-manual",
+                                                  [MODE_PRINT_COMPLETION] = "--print-completion"};
+    return g_strchomp(
+        g_strconcat("audit ", mode < COMMAND_COUNT ? command_info[mode].name : flags[mode], NULL));
+}
+
+static unsigned mode_of(const Options *options)
+{
+    if (options->print_manual || options->print_completion)
+        return options->print_manual ? MODE_PRINT_MANUAL : MODE_PRINT_COMPLETION;
+    if (options->print_sql || options->print_sacct)
+        return options->print_sql ? MODE_PRINT_SQL : MODE_PRINT_SACCT;
+    return options->command;
+}
+
+static bool fail_misplaced(const OptionInfo *info, unsigned mode, GError **error)
+{
+    g_autoptr(GString) places = g_string_new(NULL);
+    for (Command command = 0; command < COMMAND_COUNT; command++) {
+        g_autofree char *name = options_mode_name(command);
+        if (info->uses & 1U << command)
+            g_string_append_printf(places, "%s%s", places->len ? ", " : "", name);
+    }
+    g_autofree char *here = options_mode_name(mode);
+    return mode < COMMAND_COUNT
+               ? fail(error, "--%s does not apply to %s; it works only with %s", info->name, here,
+                      places->str)
+               : fail(error, "--%s does not apply to %s; leave one of them out", info->name, here);
+}
+
+static bool check_option(const Options *options, const OptionInfo *info, GError **error)
+{
+    unsigned mode = mode_of(options);
+    unsigned uses = info->uses | (info->uses & NOTED_BY_PRINT_SQL ? FOR_PRINT_SQL : 0);
+    if (!(uses & 1U << options->command))
+        return fail_misplaced(info, options->command, error);
+    if (!(uses & 1U << mode))
+        return fail_misplaced(info, mode, error);
+    if (uses & NOT_WITH_SACCT && options->sacct)
+        return fail(error,
+                    "--%s does not apply with --sacct, which is read instead of the "
+                    "database; leave one of them out",
+                    info->name);
+    if (uses & NEEDS_SACCT && !options->sacct)
+        return fail(error, "--%s does not apply without --sacct", info->name);
+    if (uses & NEEDS_LOG_COMMAND && !options->log_command)
+        return fail(error, "--%s does not apply without --log-command", info->name);
+    return true;
+}
+
+/* By custom, --help and --version answer whatever else was typed. */
+static bool check_options(const Options *options, GError **error)
+{
+    for (const OptionInfo *info = option_info; info->name; info++) {
+        if (is_given(options, info) && !options->help && !options->version &&
+            !check_option(options, info, error))
+            return false;
+    }
+    return true;
+}
+
+char *options_note(const Options *options)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const OptionInfo *info = option_info; options->print_sql && info->name; info++) {
+        if (info->uses & NOTED_BY_PRINT_SQL && is_given(options, info))
+            g_string_append_printf(names, "%s--%s", names->len ? " or " : "", info->name);
+    }
+    return names->len ? g_strdup_printf("these statements do not depend on %s", names->str) : NULL;
 }
 
 bool options_parse(Options *options, int argc, char **argv, GError **error)
@@ -143,7 +225,7 @@ bool options_parse(Options *options, int argc, char **argv, GError **error)
         if (!store(options, code, optarg, error))
             return false;
     }
-    return read_words(options, argv + optind, error);
+    return read_words(options, argv + optind, error) && check_options(options, error);
 }
 
 void options_clear(Options *options)

@@ -30,9 +30,39 @@ typedef struct {
 
 typedef enum { OPTION_HEADING, OPTION_FLAG, OPTION_TEXT, OPTION_LIST } OptionKind;
 
+/* What a command line does: one of the commands, or one of these instead. */
+typedef enum {
+    MODE_PRINT_SQL = COMMAND_COUNT,
+    MODE_PRINT_SACCT,
+    MODE_PRINT_MANUAL,
+    MODE_PRINT_COMPLETION,
+    MODE_COUNT
+} Mode;
+
+/* Where an option applies, and on what terms. Anywhere else it is refused. */
+typedef enum {
+    FOR_AUDIT = 1 << COMMAND_AUDIT,
+    FOR_EXPLAIN = 1 << COMMAND_EXPLAIN,
+    FOR_EXTRACT = 1 << COMMAND_EXTRACT,
+    FOR_DOCTOR = 1 << COMMAND_DOCTOR,
+    FOR_PRINT_SQL = 1 << MODE_PRINT_SQL,
+    FOR_PRINT_SACCT = 1 << MODE_PRINT_SACCT,
+    FOR_PRINT_MANUAL = 1 << MODE_PRINT_MANUAL,
+    FOR_PRINT_COMPLETION = 1 << MODE_PRINT_COMPLETION,
+    FOR_ALL = (1 << MODE_COUNT) - 1,
+
+    NOT_WITH_SACCT = 1 << MODE_COUNT,
+    NEEDS_SACCT = NOT_WITH_SACCT << 1,
+    NEEDS_LOG_COMMAND = NOT_WITH_SACCT << 2,
+    ONLY_ONCE = NOT_WITH_SACCT << 3, /* a second would look like an addition, not a correction */
+    /* People add --print-sql to the command line that they always use. */
+    NOTED_BY_PRINT_SQL = NOT_WITH_SACCT << 4,
+} OptionUse;
+
 typedef struct {
     const char *name;
     char letter;
+    unsigned uses; /* of OptionUse */
     OptionKind kind;
     size_t offset;
     const char *argument, *help;
@@ -45,6 +75,11 @@ typedef struct {
 extern const OptionInfo option_info[]; /* ends with a row that has no name */
 extern const CommandInfo command_info[COMMAND_COUNT];
 
+/* Refuses an option that would have no effect. */
 bool options_parse(Options *options, int argc, char **argv, GError **error);
+/* As it is typed, such as `audit explain`, for a Command or a Mode. */
+char *options_mode_name(unsigned mode);
+/* What to tell the user of options that were let pass without effect; NULL if there are none. */
+char *options_note(const Options *options);
 void options_clear(Options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)

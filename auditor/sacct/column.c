@@ -218,12 +218,3 @@ char *listing_columns_for(Fields fields)
     }
     return g_string_free(names, FALSE);
 }
-
-char *listing_command(void)
-{
-    g_autofree char *needed = listing_columns_for(FIELD_ALL);
-    return g_strconcat("SLURM_TIME_FORMAT=%s sacct --allusers --duplicates --parsable2 --noconvert "
-                       "--starttime=now-1days --format=JobID,JobIDRaw,Cluster,JobName,User,Account,"
-                       "Partition,ExitCode,Submit,Suspended,NNodes,NTasks,AllocCPUS,",
-                       needed, ",TRESUsageInTot,SubmitLine", NULL);
-}

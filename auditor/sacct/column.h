@@ -96,5 +96,3 @@ void bindings_init(Bindings *bindings, const ListedColumn *const *listed, size_t
 Fields bindings_fields(const Bindings *bindings);
 /* The sacct columns that would supply these fields, separated by commas. */
 char *listing_columns_for(Fields fields);
-/* The sacct command whose output enables every check. */
-char *listing_command(void);

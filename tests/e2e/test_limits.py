@@ -126,7 +126,8 @@ class Limits(AuditTest):
         return self.tmp / name
 
     def check(self, args: list, status: int, words: str = "", **more):
-        result = run_audit(*self.site.options(), *args, **confined(**more))
+        source = [] if "--sacct" in args else self.site.options()
+        result = run_audit(*source, *args, **confined(**more))
         result.stderr = " ".join(result.stderr.split())
         self.assert_status(result, status, words)
 

@@ -44,8 +44,6 @@ class Mistakes(SiteTest):
             "--logs absent": "cannot read absent: No such file",
             "--logs absent/%n.log": "no file matches",
             "--logs .": "found no file in .",
-            "--sacct absent": "cannot read absent",
-            "--sacct - --logs -": "both read standard input",
             "--slurm-conf absent": "cannot read absent",
             "--slurm-conf .": "Is a directory",
             "--defaults-file absent": "cannot read absent",
@@ -66,6 +64,10 @@ class Mistakes(SiteTest):
                 result = run_audit(*self.site.options(logs=False), *typed.split(), cwd=self.tmp)
                 self.assert_status(result, 2, words)
                 self.assertEqual((result.stdout, result.stderr.count("\n")), ("", 1))
+
+    def test_a_listing_that_cannot_be_read(self):
+        self.assert_status(run_audit("--sacct", "absent", cwd=self.tmp), 2, "cannot read absent")
+        self.assert_status(run_audit("--sacct", "-", "--logs", "-"), 2, "both read standard input")
 
     def test_a_window_in_the_future(self):
         self.assert_status(self.site.audit("--since=tomorrow", window=False), 2, "in the future")

@@ -1,3 +1,4 @@
+#include "sacct/command.h"
 #include "sacct/listing.h"
 #include "suite.h"
 
@@ -365,7 +366,7 @@ END_TEST
 
 START_TEST(printed_command_supplies_every_field_but_raw_rows)
 {
-    g_autofree char *command = listing_command();
+    g_autofree char *command = listing_command(&(ListingQuery){0});
     g_autofree char *header = g_strdelimit(g_strdup(strrchr(command, '=') + 1), ",", '|');
     g_autoptr(Source) source = open_text(header, (ListingOptions){0}, NULL);
     ck_assert_uint_eq(source->fields, FIELD_ALL & ~FIELD_RAW_ROWS);
