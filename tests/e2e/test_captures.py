@@ -16,15 +16,21 @@ def name_of(step: Row) -> str:
 
 
 class Capture:
-    """The checks for every fixture; a subclass names one."""
+    """The checks for every fixture; a subclass names one, and which of its logs to read."""
 
     name: str
+    logs = ("logs",)
 
     @classmethod
     def setUpClass(cls) -> None:
         cls.site = fixture(cls.name)
         cls.expected = parse_csv((cls.site.folder / "expect.csv").read_text())
-        cls.result = cls.site.audit()
+        cls.result = cls.audit()
+
+    @classmethod
+    def audit(cls, *args: str) -> Result:
+        logs = [f"--logs={cls.site.folder / path}" for path in cls.logs]
+        return cls.site.audit(*args, *logs, logs=False)
 
     def matching(self, row: Row) -> list[Row]:
         """A row without a step speaks for its job; a requeued job's runs differ by start time."""
@@ -42,11 +48,14 @@ class Capture:
         rows = {id(step): row for row in result.rows if row["step"] for step in self.matching(row)}
         return [(step, rows.get(id(step))) for step in steps]
 
+    def is_false_alarm(self, row: Row) -> bool:
+        return all(step["expect"] == "quiet" for step in self.matching(row))
+
     def false_alarms(self, result: Result) -> list[str]:
         return [
             f"{row['job_id']}.{row['step']} {row['findings']}"
             for row in result.rows
-            if all(step["expect"] == "quiet" for step in self.matching(row))
+            if self.is_false_alarm(row)
         ]
 
     def test_no_healthy_step_is_reported(self) -> None:
@@ -56,7 +65,7 @@ class Capture:
 
 class WithLiteralList(Capture):
     def test_all_lists_every_step_with_a_zero_or_a_late_end(self) -> None:
-        literal = self.paired(self.site.audit("--all"), [s for s in self.expected if s["literal"]])
+        literal = self.paired(self.audit("--all"), [s for s in self.expected if s["literal"]])
         self.assertTrue(literal)
         self.assertEqual([name_of(step) for step, row in literal if not row], [])
 
@@ -106,6 +115,33 @@ class Slurm2205(WithCauses, AuditTest):
 
 class Slurm2605(WithCauses, AuditTest):
     name = "26.05"
+
+
+class MpiSite(WithCauses, AuditTest):
+    name = "25.11-mpi"
+
+
+class MpiSiteFromSyslog(MpiSite):
+    logs = ("syslog/rfc3339.log.gz",)
+
+
+class StepmgrSite(WithCauses, AuditTest):
+    name = "25.11-stepmgr"
+
+
+class StepmgrSiteFromSyslog(StepmgrSite):
+    logs = ("syslog/traditional.log.gz",)
+
+
+class StepmgrSiteWithEveryLog(WithFaults, AuditTest):
+    name = "25.11-stepmgr"
+    logs = ("logs", "logs-ctl", "job-output")
+
+    def is_false_alarm(self, row: Row) -> bool:
+        """A job's output says `Killed` alike for a user's kill -9 and for the kernel's."""
+        scenarios = {step["why"].partition("+")[0] for step in self.matching(row)}
+        tolerated = scenarios == {"user_kill9"} and row["severity"] == "warning"
+        return super().is_false_alarm(row) and not tolerated
 
 
 class DamagedLogs(WithFaults, AuditTest):
