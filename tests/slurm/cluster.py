@@ -10,11 +10,24 @@ from pathlib import Path
 
 from harness import wait_for
 from isolated import add_host, require_isolation, run
-from server import Server
+from server import Server, find_program
 
 NODES = ["n1", "n2", "n3", "n4"]
 PASSWORD = "storage-secret"
 TASK = shlex.join([sys.executable, str(Path(__file__).with_name("task.py"))])
+SAMPLING_S = 2
+
+# Debian's name for it, and where RHEL keeps it.
+OPEN_MPI = find_program("mpirun.openmpi", "/usr/lib64/openmpi/bin/mpirun")
+# The nodes share one host's cores, and loopback is their only network.
+MPIRUN = f"{OPEN_MPI} --allow-run-as-root --bind-to none --mca oob_tcp_if_include lo"
+
+PROLOG = """\
+#!/bin/sh
+export PATH=/usr/bin:/bin
+commands=/var/spool/prolog/$SLURM_JOB_ID
+if [ -f "$commands" ]; then . "$commands"; fi
+"""
 
 SLURMDBD_CONF = f"""\
 AuthType=auth/munge
@@ -30,7 +43,7 @@ StoragePass={PASSWORD}
 StorageLoc=accounts
 """
 
-SLURM_CONF = """\
+SLURM_CONF = f"""\
 ClusterName=live
 SlurmctldHost=head
 SlurmUser=root
@@ -44,9 +57,11 @@ SlurmdLogFile=/var/log/slurm/slurmd-%n.log
 SlurmdParameters=config_overrides
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
+Prolog=/etc/slurm/prolog
 PrologFlags=Contain
+BatchStartTimeout=60
 JobAcctGatherType=jobacct_gather/linux
-JobAcctGatherFrequency=task=2
+JobAcctGatherFrequency=task={SAMPLING_S}
 KillWait=5
 AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageHost=head
@@ -73,18 +88,26 @@ def write_configuration() -> None:
         "slurm.conf": SLURM_CONF,
         "slurmdbd.conf": SLURMDBD_CONF,
         "nodes.conf": nodes,
+        "prolog": PROLOG,
         # Slurm 22.05 insists on loading one; nothing uses it, and /sys has no cgroups here.
         "cgroup.conf": "CgroupPlugin=cgroup/v1\n",
     }
     for name, text in files.items():
         Path("/etc/slurm", name).write_text(text)
     Path("/etc/slurm/slurmdbd.conf").chmod(0o600)
-    for folder in ("/run/munge", "/var/log/slurm", "/var/spool/slurmctld"):
+    Path("/etc/slurm/prolog").chmod(0o755)
+    for folder in ("/run/munge", "/var/log/slurm", "/var/spool/slurmctld", "/var/spool/prolog"):
         Path(folder).mkdir()
 
 
 def start_daemon(*command: str) -> None:
     subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+
+
+def start_slurmd(node: str) -> None:
+    """Under the node's own host name, by which Open MPI tells one node from another."""
+    script = f"echo {node} >/proc/sys/kernel/hostname && exec slurmd -N {node}"
+    start_daemon("unshare", "--uts", "sh", "-c", script)
 
 
 def start() -> Server:
@@ -103,7 +126,7 @@ def start() -> Server:
     wait_for(lambda: output_of("sacctmgr", "-n", "show", "qos"), "slurmdbd")
     start_daemon("slurmctld")
     for node in NODES:
-        start_daemon("slurmd", "-N", node)
+        start_slurmd(node)
     wait_for(lambda: output_of("sinfo", "-h", "-o", "%t") == "idle\n", "idle nodes")
     return server
 
@@ -113,13 +136,32 @@ def submit(script: str, nodes: list[str], *options: str) -> str:
     return run("sbatch", "--parsable", "--time=5", *placement, *options, "--wrap", script).strip()
 
 
+def submit_with_prolog(prolog: str, script: str, nodes: list[str], *options: str) -> str:
+    """Returns once this job's Prolog has begun to run the shell commands in `prolog`."""
+    job = submit(script, nodes, "--hold", *options)
+    begun = Path("/var/spool/prolog", f"{job}.begun")
+    Path("/var/spool/prolog", job).write_text(f"touch {begun}\n{prolog}\n")
+    run("scontrol", "release", job)
+    wait_for(begun.exists, "the prolog")
+    return job
+
+
+def resume(node: str) -> None:
+    """Waits for Slurm to drain the node, and returns it to service."""
+    wait_for(lambda: run("sinfo", "-h", "-n", node, "-o", "%T") == "drained\n", "a drained node")
+    run("scontrol", "update", f"NodeName={node}", "State=RESUME")
+
+
 def stepd_of(job: str, step: str, node: str) -> int | None:
     """The pid of the slurmstepd that runs this step's task on this node, once it does."""
     wanted = {f"SLURM_JOB_ID={job}", f"SLURM_STEP_ID={step}", f"SLURMD_NODENAME={node}"}
     for process in Path("/proc").glob("[0-9]*"):
         try:
             if wanted <= set((process / "environ").read_text().split("\0")):
-                return int((process / "stat").read_text().rpartition(")")[2].split()[1])
+                parent = (process / "stat").read_text().rpartition(")")[2].split()[1]
+                # Under mpirun the task is a daemon, whose children inherit these variables.
+                if Path("/proc", parent, "comm").read_text() == "slurmstepd\n":
+                    return int(parent)
         except (OSError, UnicodeDecodeError):
             continue
     return None

@@ -5,14 +5,17 @@ import signal
 import time
 
 import cluster
-from cluster import NODES, TASK, submit
+from cluster import MPIRUN, NODES, SAMPLING_S, TASK, submit, submit_with_prolog
 from harness import AuditTest, Result, run_audit, scratch, verdicts, wait_for
-from isolated import documented_command
+from isolated import documented_command, run
 
 SRUN = documented_command("srun")
+LONG_PROLOG = f"sleep {6 * SAMPLING_S}"
 
 
 def audit(*args: object) -> Result:
+    # The window stops short of the current second, in which the last job may have ended.
+    time.sleep(1)
     unset = {"SLURM_CONF": None}
     return run_audit("--settle", "0", *args, env=unset)
 
@@ -26,13 +29,39 @@ def run_healthy_jobs() -> None:
     submit(f"srun {TASK} 600 & sleep 10; scancel $SLURM_JOB_ID; wait", NODES[1:])
 
 
-def run_job_that_loses_a_stepd(node: str) -> str:
-    # srun would wait for the dead slurmstepd until the time limit, so the script does not.
-    job = submit(f"srun {TASK} 20 & sleep 30", NODES[:3])
+def run_mpi_jobs() -> dict[str, str]:
+    return {
+        "long": submit(f"{MPIRUN} {TASK} 10", NODES),
+        "short and late": submit(f"{TASK} {6 * SAMPLING_S}; {MPIRUN} true", NODES),
+    }
+
+
+def run_prolog_jobs() -> dict[str, str]:
+    """The two that stop in their prolog come last, as their nodes take no job for a while."""
+    jobs = {
+        "short script": submit_with_prolog(LONG_PROLOG, "true", NODES[:1]),
+        "short step": submit_with_prolog(LONG_PROLOG, "srun true", NODES[:2]),
+        "cancelled": submit_with_prolog(LONG_PROLOG, "true", NODES[2:3]),
+        "failed": submit_with_prolog(f"{LONG_PROLOG}; exit 1", "true", NODES[3:], "--no-requeue"),
+    }
+    time.sleep(3 * SAMPLING_S)
+    run("scancel", jobs["cancelled"])
+    cluster.resume(NODES[3])
+    return jobs
+
+
+def run_job_that_loses_a_stepd(script: str, nodes: list[str], node: str) -> str:
+    job = submit(script, nodes)
     stepd = wait_for(lambda: cluster.stepd_of(job, "0", node), "the step to start")
     time.sleep(10)
     os.kill(stepd, signal.SIGKILL)
     return job
+
+
+def recorded(job: str, field: str) -> dict[str, str]:
+    """sacct's value for each of the job's steps, and under "" for the job."""
+    lines = run("sacct", "-nP", "-j", job, "-o", f"JobID,{field}").splitlines()
+    return {name.partition(".")[2]: value for name, value in (line.split("|") for line in lines)}
 
 
 class LiveSlurm(AuditTest):
@@ -42,9 +71,15 @@ class LiveSlurm(AuditTest):
         cls.addClassCleanup(server.stop)
         run_healthy_jobs()
         cluster.drain(server)
+        cls.mpi_jobs = run_mpi_jobs()
+        cluster.drain(server)
+        cls.prolog_jobs = run_prolog_jobs()
+        cluster.drain(server)
         cls.healthy = audit()
 
-        cls.job = run_job_that_loses_a_stepd("n2")
+        # srun would wait for the dead slurmstepd until the time limit, so the script does not.
+        cls.srun_job = run_job_that_loses_a_stepd(f"srun {TASK} 20 & sleep 30", NODES[:3], "n2")
+        cls.mpirun_job = run_job_that_loses_a_stepd(f"{MPIRUN} {TASK} 20", NODES, "n3")
         cluster.drain(server)
         run_healthy_jobs()
         cluster.drain(server)
@@ -54,11 +89,30 @@ class LiveSlurm(AuditTest):
         self.assertEqual(self.healthy.rows, [])
         self.assert_status(self.healthy, 0)
 
-    def test_only_the_killed_step_is_reported_with_its_node(self) -> None:
+    def test_mpirun_launched_its_daemons_as_a_step(self) -> None:
+        for name, job in self.mpi_jobs.items():
+            with self.subTest(name):
+                self.assertEqual(set(recorded(job, "State").values()), {"COMPLETED"})
+                self.assertEqual(recorded(job, "NodeList")["0"], "n[2-4]")
+
+    def test_a_long_prolog_counts_as_time_of_the_batch_step(self) -> None:
+        job = self.prolog_jobs["short script"]
+        self.assertEqual(recorded(job, "State")["batch"], "COMPLETED")
+        self.assertGreater(int(recorded(job, "ElapsedRaw")["batch"]), 2 * SAMPLING_S)
+
+    def test_jobs_that_stopped_in_their_prolog_never_completed(self) -> None:
+        for name in ("cancelled", "failed"):
+            with self.subTest(name):
+                self.assertRegex(recorded(self.prolog_jobs[name], "State")[""], "CANCELLED|FAIL")
+
+    def test_only_the_killed_steps_are_reported_with_their_nodes(self) -> None:
         self.assert_status(self.faulty, 1)
         self.assertEqual(
             self.faulty.column("job_id", "step", "cause", "log_check", "suspect_nodes"),
-            [(self.job, "0", "stepd_died", "confirmed", "n2")],
+            [
+                (self.srun_job, "0", "stepd_died", "confirmed", "n2"),
+                (self.mpirun_job, "0", "stepd_died", "confirmed", "n3"),
+            ],
         )
 
     def test_the_storage_password_stays_secret(self) -> None:
