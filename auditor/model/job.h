@@ -54,6 +54,7 @@ typedef struct {
     State state;
     int32_t exit_code;
     uint32_t tasks, node_count, cpus; /* 0 when not known */
+    bool start_cut;                   /* by sacct -T: it may have run for longer than it shows */
     int64_t start, end;               /* epoch seconds; end is 0 while the row is open */
     int64_t suspended_s;
     Amount usage[METRIC_COUNT];

@@ -98,9 +98,10 @@ IndexedStep step_index_describe(StepIndex *index, const Job *job, const Step *st
                        .end = (uint32_t)step->end,
                        .nodes = step->nodes ? find_or_add_set(index, job->cluster, step->nodes) : 0,
                        .measured = step_measured(step),
-                       .energy_absent = energy == ABSENT};
+                       .energy_absent = energy == ABSENT,
+                       .distorted = step->start_cut};
     uint32_t nodes = row.nodes ? indexed_nodes(index, &row)->count : step->node_count;
-    if (has_value(energy) && nodes)
+    if (has_value(energy) && nodes && !step->start_cut)
         row.watts = (uint16_t)MIN(
             (double)energy / (double)MAX(step->end - step->start, 1) / nodes + 0.5, UINT16_MAX);
     /* slurmctld closes a step that lacks a report only when it cleans up the job. */

@@ -83,7 +83,7 @@ void baseline_observe(Baseline *baseline, const Step *step, const IndexedStep *r
     if (row->id == STEP_EXTERN) {
         had &= BIT(METRIC_ENERGY);
         baseline->extern_metered |= had != 0;
-    } else {
+    } else if (!step->start_cut) {
         observe_sampling(baseline, step, row);
     }
     baseline->had |= had;

@@ -2,9 +2,13 @@
 #include "rules/sampling.h"
 #include "rules/sensors.h"
 
+#include <math.h>
+
 /* A reading can be one interval old. */
 static double measured_seconds(const StepView *view)
 {
+    if (view->step->start_cut)
+        return HUGE_VAL;
     return (double)(view->step->end - view->step->start + view->site->sample_s);
 }
 

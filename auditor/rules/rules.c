@@ -63,7 +63,7 @@ void rules_first_look(JobLook *look, const Step *step, IndexedStep *row)
     look->assumed = 0;
     Assessment all = assess(&view);
     row->faulty = all.faults != 0;
-    row->distorted = (all.faults & distorting) != 0;
+    row->distorted |= (all.faults & distorting) != 0;
     row->excuse = (uint8_t)all.excuse;
     row->lacked = all.findings
                       ? zeros_unexcused(&view) | (all.faults & BIT(ZERO_CPU) ? BIT(METRIC_CPU) : 0)

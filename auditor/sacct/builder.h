@@ -24,6 +24,7 @@ typedef struct {
     size_t capacity;
     int32_t last_number; /* of the numbered steps so far, or -1 */
     bool ordered;        /* no step so far can be there twice */
+    size_t outside;      /* steps left out, as they lie outside the window of sacct -T */
     int64_t elapsed_slack;
     Step merged; /* its id is STEP_NONE unless the job's line has a step's usage */
     GStringChunk *texts;

@@ -16,8 +16,9 @@ typedef struct {
     bool undated : 1;
     bool resizing : 1;
     bool resized : 1;
-    bool held : 1;  /* it waits for the end of the first scan, which may add to it or replace it */
-    bool leads : 1; /* it is delivered as a job */
+    bool held : 1; /* it waits for the end of the first scan, which may add to it or replace it */
+    bool on_edge : 1; /* it waits too, as that scan may show that its times were cut */
+    bool leads : 1;   /* it is delivered as a job */
 } Entry;
 
 typedef struct {

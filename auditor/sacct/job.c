@@ -1,6 +1,7 @@
 #include "sacct/job.h"
 
 #include "sacct/id.h"
+#include "sacct/truncated.h"
 
 enum { TEXT_BLOCK = 1 << 16, FIRST_STEPS = 8 };
 
@@ -112,6 +113,7 @@ static void fill_step(JobBuilder *builder, const Times *times, Step *step)
     const ListedRow *row = &builder->rows->row;
     step->start = times->start;
     step->end = times->end;
+    step->start_cut = false;
     step->suspended_s = times->suspended_s;
     listed_fill_step(row, &builder->rows->layout.bindings, step);
     step->nodes = keep_nodes(builder);
@@ -182,6 +184,7 @@ bool builder_begin(JobBuilder *builder, GError **error)
     identify(builder);
     builder->last_number = -1;
     builder->ordered = true;
+    builder->outside = 0;
     builder->elapsed_slack = 0;
     builder->merged.id = STEP_NONE;
     builder->has_line = !id_is_step(row);
@@ -239,6 +242,10 @@ void builder_add_step(JobBuilder *builder)
     builder->ordered = builder->ordered && (row->id.component || !may_repeat(builder, id));
     if (id >= 0)
         builder->last_number = id;
+    if (truncation_is_outside(row, &builder->rows->layout.bindings)) {
+        builder->outside++;
+        return;
+    }
     Step *step = append_step(builder);
     step->id = id;
     fill_step(builder, &times, step);
@@ -308,6 +315,8 @@ bool builder_finish(JobBuilder *builder, GError **error)
         builder->job.start = 0;
     if (!builder->job.step_count && builder->merged.id != STEP_NONE)
         *append_step(builder) = builder->merged;
+    if (!builder->job.step_count)
+        return true;
     if (!builder->has_line)
         span_steps(&builder->job);
     return builder->ordered || drop_repeated_steps(builder, error);

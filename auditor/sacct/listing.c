@@ -2,6 +2,7 @@
 
 #include "sacct/index.h"
 #include "sacct/job.h"
+#include "sacct/truncated.h"
 #include "util/error.h"
 #include "util/progress.h"
 #include "util/text.h"
@@ -13,6 +14,7 @@ typedef struct {
     Source source;
     ListedRows *rows;
     JobBuilder builder;
+    Truncation truncation;
     GArray *entries; /* NULL until it has been read through */
 } Listing;
 
@@ -67,14 +69,23 @@ static bool deliver(Listing *listing, const Entry *entry, JobSink *sink, void *c
 {
     if (!read_entry(listing, entry, error))
         return false;
+    truncation_apply(&listing->truncation, &listing->builder.job);
     sink(context, &listing->builder.job);
     return true;
 }
 
+static bool waits(const Entry *entry)
+{
+    return entry->held || entry->on_edge;
+}
+
 /* Returns whether the job just read can be delivered at once. */
-static bool index_job(FirstPass *pass, JobBuilder *builder)
+static bool index_job(FirstPass *pass, JobBuilder *builder, Truncation *truncation)
 {
     Job *job = &builder->job;
+    bool on_edge = truncation_observe(truncation, job, builder->outside);
+    if (!builder->has_line && !job->step_count)
+        return false;
     pass->jobs += builder->has_line;
     if (!g_hash_table_add(pass->fingerprints, GSIZE_TO_POINTER(builder_fingerprint(builder)))) {
         pass->repeated += builder->has_line;
@@ -98,10 +109,11 @@ static bool index_job(FirstPass *pass, JobBuilder *builder)
                    .resizing = job->state == STATE_RESIZING,
                    .resized = job->resized,
                    .held = !builder->has_line || !job->step_count || !job->end,
+                   .on_edge = on_edge,
                    .leads = true};
     g_array_append_val(pass->entries, entry);
     pass->steps += job->step_count;
-    return !entry.held;
+    return !waits(&entry);
 }
 
 static void notice(Listing *listing, size_t count, const char *noun, const char *text)
@@ -142,16 +154,16 @@ static bool read_through(Listing *listing, FirstPass *pass, JobSink *sink, void 
             progress_advance((size_t)rows->row.offset, (size_t)reader_size(rows->reader));
         if (!read_job(listing, error) || !builder_finish(&listing->builder, error))
             return false;
-        if (index_job(pass, &listing->builder) && sink)
+        if (index_job(pass, &listing->builder, &listing->truncation) && sink)
             sink(context, &listing->builder.job);
     }
-    if (pass->steps)
+    if (pass->steps || listing->truncation.outside)
         return true;
     return fail(error, "nothing to audit: %s has %s and no step rows%s", listing->source.name,
                 COUNT_TEXT(pass->jobs, "job row"), pass->jobs ? "; run sacct without -X" : "");
 }
 
-/* Delivers all but the held entries, unless sink is NULL. */
+/* Delivers all but the entries that wait, unless sink is NULL. */
 static bool build_index(Listing *listing, JobSink *sink, void *context, GError **error)
 {
     g_autoptr(GArray) entries = ARRAY_OF(Entry);
@@ -162,6 +174,7 @@ static bool build_index(Listing *listing, JobSink *sink, void *context, GError *
         return false;
     add_notices(listing, &pass, index_settle(entries));
     listing->source.as_of = listing->builder.latest;
+    truncation_settle(&listing->truncation, &listing->source);
     listing->entries = g_steal_pointer(&entries);
     return true;
 }
@@ -189,7 +202,7 @@ static bool listing_scan(Source *source, const Scope *scope, JobSink *sink, void
         g_hash_table_add(ids, GUINT_TO_POINTER(g_array_index(scope->ids, uint32_t, i)));
     for (uint32_t i = 0; i < listing->entries->len; i++) {
         const Entry *entry = entry_at(listing, i);
-        if (entry->leads && (streams ? entry->held : is_wanted(entry, scope, ids)) &&
+        if (entry->leads && (streams ? waits(entry) : is_wanted(entry, scope, ids)) &&
             !deliver(listing, entry, sink, context, error))
             return false;
     }
@@ -219,6 +232,7 @@ Source *listing_open(const ListingOptions *options, GError **error)
                                .clusters = g_ptr_array_new_with_free_func(g_free),
                                .fields = bindings_fields(&rows->layout.bindings),
                                .notices = g_ptr_array_new_with_free_func(g_free)};
+    listing->truncation = truncation_begin(&rows->layout.bindings);
     builder_init(&listing->builder, rows, listing->source.clusters, options->cluster);
     return &listing->source;
 }

@@ -58,6 +58,14 @@ def run_job_that_loses_a_stepd(script: str, nodes: list[str], node: str) -> str:
     return job
 
 
+def list_while_running(job: str) -> str:
+    """With -T, which gives that job an end."""
+    wait_for(lambda: recorded(job, "State").get("0") == "RUNNING", "the step's row")
+    time.sleep(3 * SAMPLING_S)
+    columns = "JobID,State,Start,End,NodeList,MaxRSS,TotalCPU"
+    return run("sacct", "-P", "-T", "-S", "now-15", "-o", columns)
+
+
 def recorded(job: str, field: str) -> dict[str, str]:
     """sacct's value for each of the job's steps, and under "" for the job."""
     lines = run("sacct", "-nP", "-j", job, "-o", f"JobID,{field}").splitlines()
@@ -72,6 +80,7 @@ class LiveSlurm(AuditTest):
         run_healthy_jobs()
         cluster.drain(server)
         cls.mpi_jobs = run_mpi_jobs()
+        cls.cut_listing = list_while_running(cls.mpi_jobs["long"])
         cluster.drain(server)
         cls.prolog_jobs = run_prolog_jobs()
         cluster.drain(server)
@@ -114,6 +123,10 @@ class LiveSlurm(AuditTest):
                 (self.mpirun_job, "0", "stepd_died", "confirmed", "n3"),
             ],
         )
+
+    def test_listing_that_sacct_cut_to_a_window_raises_no_alarm(self) -> None:
+        result = run_audit("--settle", "0", "--sacct", "-", feed=self.cut_listing)
+        self.assert_status(result, 0, "cut to a window")
 
     def test_the_storage_password_stays_secret(self) -> None:
         self.assertNotIn(cluster.PASSWORD, self.faulty.stdout + self.faulty.stderr)
