@@ -46,6 +46,7 @@ static bool project(Projection *projections, const DbColumn *columns, GHashTable
     g_autofree char *jobs = table_name(cluster, "job");
     g_autofree char *assoc = table_name(cluster, "assoc");
     g_autofree char *suspend = table_name(cluster, "suspend");
+    g_autofree char *event = table_name(cluster, "event");
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         g_autoptr(GString) list = g_string_new(NULL);
         projections[level].readers = g_ptr_array_new();
@@ -64,8 +65,8 @@ static bool project(Projection *projections, const DbColumn *columns, GHashTable
                                    column->expression ? column->expression : name);
             g_ptr_array_add(projections[level].readers, (void *)column);
         }
-        projections[level].columns =
-            template_fill(list->str, "jobs", jobs, "assoc", assoc, "suspend", suspend, NULL);
+        projections[level].columns = template_fill(list->str, "jobs", jobs, "assoc", assoc,
+                                                   "suspend", suspend, "event", event, NULL);
     }
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "diagnose/ranks.h"
 #include "model/thresholds.h"
+#include "slurm/hostlist.h"
 #include "util/text.h"
 #include "util/wallclock.h"
 
@@ -39,7 +40,14 @@ static bool by_unkillable(const JudgedStep *judged, Diagnosis *d)
 
 static bool by_thread_limit(const JudgedStep *judged, Diagnosis *d)
 {
-    return cite(d, judged->found->cited[HIT_THREAD_LIMIT]) || cite(d, NOTE(NODES, THREAD_LIMIT));
+    const Note *note = judged->found->cited[HIT_THREAD_LIMIT];
+    note = note ? note : NOTE(NODES, SLURM_THREAD_LIMIT);
+    note = note ? note : NOTE(NODES, THREAD_LIMIT);
+    if (note && note->kind == NOTE_THREAD_LIMIT)
+        d->advice = "Set OMP_NUM_THREADS (and OPENBLAS_NUM_THREADS) to the CPUs per task, or each "
+                    "task starts a thread for every core. Else raise ulimit -u, and slurmd's "
+                    "TasksMax and LimitNPROC.";
+    return cite(d, note);
 }
 
 static bool by_oom(const JudgedStep *judged, Diagnosis *d)
@@ -49,7 +57,7 @@ static bool by_oom(const JudgedStep *judged, Diagnosis *d)
 
 static bool by_failed_launch(const JudgedStep *judged, Diagnosis *d)
 {
-    return cite(d, NOTE(STEP, LAUNCH_FAILED)) || cite(d, NOTE(NODES, LAUNCH_FAILED));
+    return cite(d, log_facts_nearest(judged->logs, NOTE_LAUNCH_FAILED));
 }
 
 static bool by_slurmd_fatal(const JudgedStep *judged, Diagnosis *d)
@@ -59,7 +67,22 @@ static bool by_slurmd_fatal(const JudgedStep *judged, Diagnosis *d)
 
 static bool by_clock(const JudgedStep *judged, Diagnosis *d)
 {
-    return cite(d, NOTE(STEP, CLOCK_REJECTED)) || cite(d, NOTE(NODES, CLOCK_REJECTED));
+    return cite(d, log_facts_nearest(judged->logs, NOTE_CLOCK_REJECTED));
+}
+
+/* The job's row or the event table names them. */
+static bool suspect_failed_nodes(const JudgedStep *judged, Diagnosis *d)
+{
+    g_autoptr(GPtrArray) failed = job_failed_nodes(judged->job);
+    for (unsigned rank = 0; failed->len && rank < judged->logs->nodes; rank++) {
+        const char *node = step_on_node(judged->logs, rank)->node;
+        if (g_ptr_array_find_with_equal_func(failed, node, g_str_equal, NULL))
+            g_ptr_array_add(d->suspects, (char *)node);
+    }
+    g_autofree char *list = hostlist_compress(failed);
+    if (failed->len)
+        g_string_printf(d->evidence, "%s went down under the job", list);
+    return failed->len > 0;
 }
 
 static bool by_node_failure(const JudgedStep *judged, Diagnosis *d)
@@ -69,10 +92,19 @@ static bool by_node_failure(const JudgedStep *judged, Diagnosis *d)
         return cite(d, named);
     if (NOTE(NODES, BOOTED))
         return cite(d, NOTE(NODES, BOOTED));
-    if ((!named && judged->job->state != STATE_NODE_FAIL) ||
-        !step_lasted_to_job_end(judged->step, judged->job))
+    if (!step_lasted_to_job_end(judged->step, judged->job))
         return false;
-    const StepOnNode *stopped = suspect_by_fate(judged, BIT(FATE_SILENT) | BIT(FATE_UNFINISHED), d);
+    const unsigned unfinished = BIT(FATE_SILENT) | BIT(FATE_UNFINISHED);
+    if (suspect_failed_nodes(judged, d)) {
+        guint named_count = d->suspects->len;
+        const StepOnNode *stopped = suspect_by_fate(judged, unfinished, d);
+        g_ptr_array_set_size(d->suspects, (int)named_count);
+        d->file = stopped ? stopped->file : named ? named->file : NULL;
+        return true;
+    }
+    if (!named && judged->job->state != STATE_NODE_FAIL)
+        return false;
+    const StepOnNode *stopped = suspect_by_fate(judged, unfinished, d);
     if (!stopped) {
         if (judged->logs->count[FATE_FINISHED])
             suspect_by_fate(judged, BIT(FATE_UNKNOWN), d);
@@ -179,6 +211,36 @@ static bool by_slowness(const JudgedStep *judged, Diagnosis *d)
     return true;
 }
 
+/* The stepmgr, in the extern step on the job's first node, collects the reports. */
+static bool suspect_stepmgr(const JudgedStep *judged, Diagnosis *d, const char *what)
+{
+    bool has_stepmgr = judged->logs->by_stepmgr || job_has_stepmgr(judged->job, judged->site);
+    if (!has_stepmgr || judged->step->id < 0 || !(judged->found->faults & BIT(NEVER_ENDED)) ||
+        !judged->logs->first_node.node)
+        return false;
+    g_ptr_array_add(d->suspects, (char *)judged->logs->first_node.node);
+    g_string_printf(d->evidence, "the job's stepmgr on %s %s", judged->logs->first_node.node, what);
+    d->file = judged->logs->first_node.file;
+    return true;
+}
+
+static bool by_dead_stepmgr(const JudgedStep *judged, Diagnosis *d)
+{
+    Fate fate = judged->logs->first_node.fate;
+    return (fate == FATE_SILENT || fate == FATE_UNFINISHED) &&
+           suspect_stepmgr(judged, d, "never logged its own end");
+}
+
+static bool by_unreached_stepmgr(const JudgedStep *judged, Diagnosis *d)
+{
+    if (!judged->logs->all_finished || NOTE(NODES, RECORDS_DROPPED) ||
+        !suspect_stepmgr(judged, d, "never closed the step, though every node finished it"))
+        return false;
+    d->advice = "A node's report reached the stepmgr too late, or never. Look on the suspect node "
+                "for a slurmd that was down, and for a step that outlived its job.";
+    return true;
+}
+
 static bool by_lost_record(const JudgedStep *judged, Diagnosis *d)
 {
     if (cite(d, NOTE(NODES, RECORDS_DROPPED))) {
@@ -210,16 +272,25 @@ static bool by_sensor(const JudgedStep *judged, Diagnosis *d)
 {
     if (!step_measured(judged->step))
         return false;
-    if (!cite(d, NOTE(STEP, ENERGY_FAILED)))
-        cite(d, NOTE(NODES, ENERGY_FAILED));
+    cite(d, log_facts_nearest(judged->logs, NOTE_ENERGY_FAILED));
     for (guint i = 0; !d->file && judged->sensor_nodes && i < judged->sensor_nodes->len; i++)
         g_ptr_array_add(d->suspects, judged->sensor_nodes->pdata[i]);
     return true;
 }
 
+static bool by_gpu(const JudgedStep *judged, Diagnosis *d)
+{
+    if (!(judged->found->faults & BIT(ZERO_GPU)))
+        return false;
+    cite(d, judged->found->cited[ZERO_GPU]);
+    d->advice = "Check the node's GPUs and their driver (nvidia-smi, rocm-smi), and restart slurmd "
+                "there. Do not take this step's GPUs for idle.";
+    return true;
+}
+
 static bool by_gatherer(const JudgedStep *judged, Diagnosis *d)
 {
-    return cite(d, NOTE(STEP, GATHER_FAILED)) || cite(d, NOTE(NODES, GATHER_FAILED)) ||
+    return cite(d, log_facts_nearest(judged->logs, NOTE_GATHER_FAILED)) ||
            step_measured(judged->step);
 }
 
@@ -237,17 +308,21 @@ static const struct {
     {CLOCK_SKEW, by_clock},
     {STEPD_DIED, by_silence},
     {STEPD_DIED, by_last_launch},
+    {STEPD_DIED, by_dead_stepmgr},
     {LAUNCH_FAILURE, by_absence},
     {SLOW_COMPLETION, by_rank_timeout},
     {SLOW_COMPLETION, by_slowness},
+    {SLOW_COMPLETION, by_unreached_stepmgr},
     {RECORD_LOST, by_lost_record},
     {ENERGY_SENSOR, by_sensor},
+    {GATHERER_FAULT, by_gpu},
     {GATHERER_FAULT, by_gatherer},
 };
 
 Diagnosis diagnose(const JudgedStep *judged)
 {
-    Diagnosis d = {CAUSE_UNKNOWN, g_ptr_array_new(), g_string_new(NULL), NULL};
+    Diagnosis d = {
+        .cause = CAUSE_UNKNOWN, .suspects = g_ptr_array_new(), .evidence = g_string_new(NULL)};
     for (size_t i = 0; i < G_N_ELEMENTS(explanations) && d.cause == CAUSE_UNKNOWN; i++) {
         if ((judged->found->causes & BIT(explanations[i].cause)) &&
             explanations[i].holds(judged, &d))

@@ -29,7 +29,8 @@ static char *advise(const JudgedStep *judged, const Diagnosis *diagnosis)
     Cause cause = diagnosis->cause;
     const char *advice = cause == CAUSE_UNKNOWN
                              ? finding_info[findings_chief(judged->found->faults)].advice
-                             : cause_info[cause].advice;
+                         : diagnosis->advice ? diagnosis->advice
+                                             : cause_info[cause].advice;
     const uint32_t *release = release_of(judged, diagnosis);
     g_autofree char *hint = release ? release_hint(release, cause, judged->found->faults) : NULL;
     return g_strjoin(" ", advice, hint, NULL);
@@ -71,6 +72,7 @@ Verdict verdict_reach(const JudgedStep *judged, GStringChunk *texts)
         return (Verdict){.severity = found->findings ? SEVERITY_INFO : SEVERITY_NONE,
                          .findings = found->findings,
                          .cause = found->excuse,
+                         .guessed = found->certainty == INFERRED,
                          .log_check = check_of(judged)};
 
     g_auto(Diagnosis) diagnosis = diagnose(judged);

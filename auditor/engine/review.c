@@ -53,8 +53,9 @@ static bool choose_jobs(Review *review, GArray *ids, GError **error)
             g_array_append_val(ids, job->id);
         for (uint32_t step = job->first_step;
              is_audited && !review->again[number] && step < job->steps_end; step++) {
-            Cause excuse = indexed_step(run->index, step)->excuse;
-            run->audit->tally.expected[excuse] += excuse != CAUSE_NONE;
+            const IndexedStep *row = indexed_step(run->index, step);
+            run->audit->tally.expected[row->excuse] += row->excuse != CAUSE_NONE;
+            run->audit->tally.guessed[row->excuse] += row->guessed;
         }
     }
     return true;
@@ -76,6 +77,7 @@ static void add_row(Run *run, const Job *job, const Job **kept, Row row)
                                      [ROWS_OF_FINDINGS] = SEVERITY_INFO,
                                      [ROWS_OF_ALL_STEPS] = SEVERITY_NONE};
     run->audit->tally.expected[row.verdict.cause] += row.verdict.severity == SEVERITY_INFO;
+    run->audit->tally.guessed[row.verdict.cause] += row.verdict.guessed;
     if (row.verdict.severity < least[run->wanted] ||
         !selection_has_step(&run->plan->selection, job, row.step.id))
         return;

@@ -23,7 +23,6 @@ typedef struct {
 } Run;
 
 /* What a job's first look asked, where the job as a whole seemed faulty. */
-#define ALWAYS_LOOK_AGAIN UINT64_MAX
 
 /* Begins one for a cluster that has not been met before. */
 Baseline *run_baseline(Run *run, uint32_t cluster);

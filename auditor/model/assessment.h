@@ -6,8 +6,8 @@
 
 typedef enum {
     NOT_FOUND,
-    INFERRED,  /* harmless, going by other rows or by the logs */
-    EXPECTED,  /* harmless, by its own job's rows */
+    INFERRED,  /* harmless by a guess from other rows, which the summary names */
+    EXPECTED,  /* harmless, by its own job's rows or by the logs */
     SUSPECTED, /* a warning */
     LIKELY,    /* a warning; an error once a log shows its cause */
     PROVEN,    /* an error */

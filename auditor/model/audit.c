@@ -45,7 +45,7 @@ const Job *audit_keep_job(Audit *audit, const Job *job)
     copy->measured = job_measured(job);
     copy->steps = NULL;
     copy->step_count = 0;
-    copy->submit_line = NULL;
+    copy->submit_line = copy->failed_nodes = NULL;
     const char **texts[] = {&copy->ref,       &copy->user, &copy->account,
                             &copy->partition, &copy->name, &copy->nodes};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)

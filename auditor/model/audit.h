@@ -16,6 +16,7 @@ typedef struct {
     Cause cause;
     LogCheck log_check;
     Metrics spoiled;
+    bool guessed;                                                  /* the cause, of an info row */
     const char *suspect_nodes, *evidence, *evidence_file, *advice; /* may be NULL */
 } Verdict;
 
@@ -69,6 +70,7 @@ typedef struct {
     uint64_t fresh_steps;   /* those that ended, or began, in the window */
     uint64_t covered_steps; /* ended steps that the logs account for on every node */
     uint64_t expected[CAUSE_COUNT];
+    uint64_t guessed[CAUSE_COUNT]; /* of those, the ones whose own rows and logs do not prove it */
     uint64_t ignored, repeated;
     unsigned log_files;
     int64_t last_end; /* of the audited job that ended last; 0 if not known */

@@ -34,7 +34,9 @@
     X(UNRECORDED_OOM, unrecorded_oom, 130, "was killed for memory, and its state does not say so", \
       "killed for memory", READ_LOGS)                                                              \
     X(HIT_THREAD_LIMIT, hit_thread_limit, 140, "failed because it could start no more threads",    \
-      "out of threads", READ_LOGS)
+      "out of threads", READ_LOGS)                                                                 \
+    X(ZERO_GPU, zero_gpu, 105, "has no GPU usage, although it was not measured to be idle",        \
+      "no GPU figures", READ_LOGS)
 
 #define FINDING_ID(id, ...) id,
 typedef enum { FINDINGS(FINDING_ID) FINDING_COUNT } Finding;

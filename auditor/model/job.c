@@ -1,6 +1,7 @@
 #include "model/job.h"
 
 #include "model/thresholds.h"
+#include "slurm/hostlist.h"
 
 #include <signal.h>
 
@@ -53,12 +54,45 @@ bool step_lacks_tasks(const Step *step)
     return has_value(mean) && least != ABSENT && mean < least - least / 1000;
 }
 
-bool step_has_every_task(const Step *step)
+/* Without even one task, the mean is at most the others' share of the most. */
+static bool counts_every_task(const Step *step, Metric of_mean, Metric of_most, double rounding)
 {
-    Amount mean = step->usage[METRIC_MEAN_MEMORY];
-    Amount most = step->usage[METRIC_MEMORY];
+    Amount mean = step->usage[of_mean];
+    Amount most = step->usage[of_most];
     return has_value(mean) && has_value(most) && step->tasks &&
-           (double)mean > (double)most * (1.001 - 1.0 / step->tasks);
+           (double)mean - rounding > (double)most * (1 - 1.0 / step->tasks);
+}
+
+bool step_has_every_node(const Step *step, uint32_t nodes)
+{
+    Amount joules = step->usage[METRIC_ENERGY];
+    Amount most = step->usage[METRIC_MOST_ENERGY];
+    return counts_every_task(step, METRIC_MEAN_MEMORY, METRIC_MEMORY,
+                             (double)step->usage[METRIC_MEMORY] / 1000) ||
+           counts_every_task(step, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU, G_USEC_PER_SEC) ||
+           (has_value(joules) && has_value(most) && nodes &&
+            (double)joules * (1 - LISTED_ROUNDING) > (double)most * (nodes - 1));
+}
+
+/* Slurm gives none to a heterogeneous job. */
+bool job_has_stepmgr(const Job *job, const Site *site)
+{
+    return (site->stepmgr || (job->submit_line && strstr(job->submit_line, " --stepmgr"))) &&
+           !(job->ref && strchr(job->ref, '+'));
+}
+
+GPtrArray *job_failed_nodes(const Job *job)
+{
+    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
+    if (!job->failed_nodes || !job->nodes)
+        return found;
+    g_autoptr(GPtrArray) failed = hostlist_expand(job->failed_nodes, NULL);
+    g_autoptr(GPtrArray) own = hostlist_expand(job->nodes, NULL);
+    for (guint i = 0; failed && own && i < failed->len; i++) {
+        if (g_ptr_array_find_with_equal_func(own, failed->pdata[i], g_str_equal, NULL))
+            g_ptr_array_add(found, g_strdup(failed->pdata[i]));
+    }
+    return found;
 }
 
 Step step_blank(int32_t id)

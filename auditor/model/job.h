@@ -1,6 +1,7 @@
 /* A job and its steps as a source delivers them, whatever the schema or listing. */
 #pragma once
 #include "model/metrics.h"
+#include "slurm/site.h"
 #include "slurm/step_id.h"
 
 typedef enum {
@@ -78,6 +79,8 @@ typedef struct {
     bool ended_suspended;
     Metrics measured; /* in the audit's copy: those that a step has a figure for */
     const char *ref, *user, *account, *partition, *name, *nodes, *submit_line; /* may be NULL */
+    const char
+        *failed_nodes; /* a list of those, its own or not, that went down as it ended; or NULL */
     Step *steps;
     size_t step_count;
 } Job;
@@ -94,8 +97,12 @@ Metrics step_measured(const Step *step);
 Metrics job_measured(const Job *job);
 /* Its memory total is too low to hold every task. */
 bool step_lacks_tasks(const Step *step);
-/* Its memory total could not be so high if even one task were missing from it. */
-bool step_has_every_task(const Step *step);
+/* Its total of memory, CPU time or energy could not be so high without one of its nodes. */
+bool step_has_every_node(const Step *step, uint32_t nodes);
+/* Whether a slurmstepd on its first node keeps its steps, as far as the job's row tells. */
+bool job_has_stepmgr(const Job *job, const Site *site);
+/* The names of those of its nodes that went down as it ended. */
+GPtrArray *job_failed_nodes(const Job *job);
 /* A step of which nothing is known but its id. */
 Step step_blank(int32_t id);
 

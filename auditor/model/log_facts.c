@@ -41,11 +41,21 @@ void log_facts_sum_up(LogFacts *facts, const Job *job, const Step *step)
         facts->all_covered &= on_node->covered;
         if (!job->undated && on_node->done > TIME_UNDATED)
             facts->last_done = MAX(facts->last_done, on_node->done);
+        /* An end that is logged late may be the node's clock, which made the launch late too. */
+        int64_t launch = on_node->launch - (step->end ? MAX(on_node->done - step->end, 0) : 0);
+        if (!job->undated && on_node->launch > TIME_UNDATED)
+            facts->first_launch = facts->first_launch ? MIN(facts->first_launch, launch) : launch;
     }
     facts->all_finished = facts->all_nodes && facts->count[FATE_FINISHED] == facts->nodes;
     facts->missed_the_close = step->end && facts->last_done > step->end + MESSAGE_S;
     if (facts->notes->len)
         pick_notes(facts, step->end ? step->end : job->end);
+}
+
+const Note *log_facts_nearest(const LogFacts *facts, NoteKind kind)
+{
+    const Note *own = facts->first[ABOUT_STEP][kind];
+    return own ? own : facts->first[ABOUT_NODES][kind];
 }
 
 void log_facts_clear(LogFacts *facts)

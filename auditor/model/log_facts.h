@@ -14,8 +14,11 @@ typedef enum {
     NOTE_OOM,
     NOTE_KILLED, /* SIGKILL from nobody in particular: the OOM killer, unless Slurm sent it */
     NOTE_THREAD_LIMIT,
+    NOTE_SLURM_THREAD_LIMIT, /* that slurmd or slurmstepd itself met */
+    NOTE_NOT_LAUNCHED,       /* the job was over before its prolog was */
     NOTE_LAUNCH_FAILED,
     NOTE_GATHER_FAILED,
+    NOTE_GPU_FAILED,
     NOTE_ENERGY_FAILED,
     NOTE_SAMPLING_OFF,
     NOTE_CANCELLED,
@@ -57,6 +60,7 @@ typedef struct {
     int64_t time, last;  /* repeats of a message are folded into one note */
     uint32_t job;        /* 0 for a message about the node or the cluster */
     int32_t step;        /* STEP_NONE for one about the whole job */
+    uint64_t key;        /* of the job's row, where the line has that instead of its id; else 0 */
     uint32_t cluster;    /* of the node that wrote it, or ANY_CLUSTER */
     uint32_t numbers[3]; /* the message's own, in its order */
     const char *node;    /* a host list; NULL when the line names none */
@@ -83,15 +87,18 @@ typedef struct {
 } StepOnNode;
 
 typedef struct {
-    bool checked;     /* there were logs */
-    bool all_nodes;   /* on_nodes holds each of the step's nodes, in rank order */
-    GArray *on_nodes; /* of StepOnNode */
-    GPtrArray *notes; /* of Note: about the step, its job or its nodes, in that order */
-    int64_t job_over; /* when the logs show an open job to have ended; else 0 */
+    bool checked;          /* there were logs */
+    bool all_nodes;        /* on_nodes holds each of the step's nodes, in rank order */
+    GArray *on_nodes;      /* of StepOnNode */
+    GPtrArray *notes;      /* of Note: about the step, its job or its nodes, in that order */
+    bool by_stepmgr;       /* its job's extern step logged as one */
+    StepOnNode first_node; /* that step on the job's first node; only for a step that may be open */
+    int64_t job_over;      /* when the logs show an open job to have ended; else 0 */
 
     /* The same, summed up. */
     unsigned nodes, count[FATE_COUNT];
     bool all_finished, all_covered;
+    int64_t first_launch;  /* by the controller's clock, as far as can be told; or 0 */
     int64_t last_done;     /* 0 without a time that the row can be compared with */
     bool missed_the_close; /* a node finished well after the row was closed */
     const Note *first[SUBJECT_COUNT][NOTE_KIND_COUNT]; /* of nodes, those that bear on the step */
@@ -99,6 +106,8 @@ typedef struct {
 
 /* Fills in the second part from the first. */
 void log_facts_sum_up(LogFacts *facts, const Job *job, const Step *step);
+/* The note of the step, or else of its nodes; may be NULL. */
+const Note *log_facts_nearest(const LogFacts *facts, NoteKind kind);
 void log_facts_clear(LogFacts *facts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LogFacts, log_facts_clear)
 

@@ -17,10 +17,13 @@ typedef struct {
 
     /* What the rules made of it at first look. */
     bool faulty : 1;
-    bool distorted : 1; /* its usage or times are off, so its energy says nothing of a sensor */
-    uint8_t excuse;     /* a Cause */
-    Metrics lacked;     /* those that it should have, going by its job's rows alone */
-    uint32_t assumed;   /* see rules/assumptions.h */
+    bool distorted : 1;   /* its usage or times are off, so its energy says nothing of a sensor */
+    bool vague : 1;       /* it may have run for only a small part of its row's length */
+    bool gpu_metered : 1; /* a batch step without energy, beside GPU steps that have it */
+    bool guessed : 1;     /* its excuse */
+    uint8_t excuse;       /* a Cause */
+    Metrics lacked;       /* those that it should have, going by its job's rows alone */
+    uint32_t assumed;     /* see rules/assumptions.h */
 } IndexedStep;
 
 typedef enum {
@@ -91,6 +94,12 @@ static inline const IndexedJob *indexed_job(const StepIndex *index, uint32_t num
 static inline const IndexedStep *indexed_step(const StepIndex *index, uint32_t number)
 {
     return &g_array_index(index->steps, IndexedStep, number);
+}
+
+/* From 23.11, the row of a step that mpirun launches starts with its job. */
+static inline bool indexed_may_start_early(const StepIndex *index, const IndexedStep *step)
+{
+    return step->id >= 0 && step->start == indexed_job(index, step->job)->start;
 }
 
 static inline const NodeSet *indexed_nodes(const StepIndex *index, const IndexedStep *step)

@@ -1,4 +1,5 @@
-/* Every number that a verdict depends on, with its source. Those marked "unsourced" are guesses. */
+/* Every number that a verdict depends on, with its source. Where Slurm sets no bound, the comment
+ * says what a wrong choice would cost. */
 #pragma once
 #include "slurm/site.h"
 #include "util/wallclock.h"
@@ -10,8 +11,8 @@ enum {
     MESSAGE_S = 10,
     /* Stamps are whole seconds, and two events of one moment are stamped apart. */
     STAMP_S = 2,
-    /* slurmctld looks at time limits every 30 s, and its record can wait for slurmdbd. Unsourced.
-     */
+    /* slurmctld looks at time limits every 30 s, and a backup takes over after SlurmctldTimeout,
+     * 300 s at most by default. Its record may wait for slurmdbd's own backup as long again. */
     LIMIT_CHECK_S = 15 * MINUTE,
     /* A rank waits 60 s for its children, plus 3 s a level; then slurmctld's clean-up closes the
      * step. No energy is read in that time. */
@@ -19,7 +20,10 @@ enum {
     /* From the kernel's kill to the end of the step: srun gives the other tasks 30 s, and KillWait
      * is 30 s by default. */
     KILL_TO_END_S = MINUTE,
-    /* Rows of one job id that are further apart are other jobs. Unsourced. */
+    /* Slurm lets a prolog run for ever. This is SlurmdTimeout's default, the longest that it waits
+     * for a node. It only matters without logs: a longer prolog then makes a short job suspect. */
+    PROLOG_S = 5 * MINUTE,
+    /* Ids wrap at MaxJobId, 67 million by default: a month at 2 million jobs a day. */
     SAME_JOB_S = 30 * DAY,
 };
 
@@ -27,35 +31,46 @@ enum {
 enum {
     /* A node's timer can be up to an interval from its next sample when a task starts. */
     SURE_INTERVALS = 2,
-    /* The first sample after the launch comes one interval and this much later. Unsourced. */
-    FIRST_SAMPLE_LAG_S = 5,
+    /* The first sample comes one interval after the tasks start, and this allows half of
+     * MessageTimeout for their launch. slurmd itself logs a prolog as slow after that long. */
+    FIRST_SAMPLE_LAG_S = MESSAGE_S / 2,
     /* Rows from before 18.08 keep sampled CPU time in whole seconds. */
     SURE_CPU_US = 2000000,
-    /* So many steps of a node without a figure show that it has none. Unsourced. */
-    HABIT = 3,
-    /* To learn the interval from, and the longest that is learned. Unsourced. */
+    /* A step that is as likely as any to be the shortest is so once in 21 times, under 5%. */
     ENOUGH_SAMPLED = 20,
+    /* The longest interval that is guessed: twenty times the default. Beyond it, a site is better
+     * served by a report and the advice to give its slurm.conf. */
     MAX_SAMPLE_S = 10 * MINUTE,
-    /* With more, one node's share is lost among the differences between tasks. Unsourced. */
-    FEW_NODES = 10,
 };
+/* sacct prints a large figure with three digits or more, as in 1.88K. */
+#define LISTED_ROUNDING 0.01
 
 /* What hardware can give. */
 enum {
     PAGE_BYTES = 4096,    /* the least memory that a process can hold */
     MAX_NODE_CPUS = 1024, /* hardware threads of the largest two-socket nodes, rounded up */
+    THREADS_PER_CPU = 2,  /* Slurm's CPU may be a whole core */
+    MAX_NODE_GPUS = 64,   /* eight of the largest, each split in seven or eight */
     MAX_NODES = 100000,   /* where a listing does not say; Slurm's own limit is 65,536 */
     MAX_WATTS = 30000,    /* twice what a node with eight of the largest GPUs is rated for */
-    MIN_WATTS = 5,        /* less than any running computer draws */
-    BROKEN_WATTS = 25,    /* an idle GPU or CPU socket draws more */
-    /* A node may draw this much, or this many times its usual draw. Unsourced. */
-    AMPLE_WATTS = 5000,
-    PEAK_FACTOR = 20,
-    /* Steps of a node, and of the cluster, to know a usual draw from. Unsourced. */
+    MIN_WATTS = 5,        /* less than any running computer or GPU draws */
+    BROKEN_WATTS = 25,    /* an idle server draws more */
+    AMPLE_WATTS = 5000,   /* twice the largest power supplies of nodes without GPUs */
+    /* At rest a node draws a tenth of its peak or more; with GPUs it comes nearest to that. */
+    REST_TO_PEAK = 10,
+    /* The fewest steps whose median outvotes one bad reading. */
     ENOUGH_SAMPLES = 3,
-    ENOUGH_DRAWS = 30,
+    /* Nothing holds an unconfined job to its CPUs, and thread pools start one for each core. Past
+     * this many times its share, the figure is as likely wrong as the job: it is only a warning. */
+    UNCONFINED_FACTOR = 20,
 };
 #define MAX_NODE_MEMORY (32ULL << 40) /* the largest shared-memory machines */
+#define MAX_GPU_MEMORY (1ULL << 40)   /* over three times that of the largest GPU */
+/* Bytes that one CPU can copy in a second: several times what a core gets from memory. */
+#define MAX_READ_RATE 1e11
+/* Samples and exit records count the same CPU time, but for processes that nobody waited for. One
+ * of them that is under this share of the other has lost the work itself. */
+#define NEXT_TO_NOTHING 0.01
 
 /* Log lines and rows. */
 enum {
@@ -63,15 +78,25 @@ enum {
     CLOCK_SLACK_S = 15 * MINUTE,
     ZONE_SLACK_S = 26 * HOUR,  /* from UTC-12 to UTC+14 */
     ZONE_STEP_S = 15 * MINUTE, /* every zone's offset is a multiple of this */
-    SAME_MOMENT_S = 5, /* between a line and the row's time for the same event. Unsourced. */
-    CLAIM_S = 3,       /* the same for the node that reported last. Unsourced. */
-    MIN_SKEW_S = 30,   /* a clock that is off by less does no harm. Unsourced. */
-    LATE_DONE_S = DAY, /* a node can finish long after its step was closed. Unsourced. */
+    /* Between a line and the row's time for the same event: Slurm's own measure of a slow message.
+     */
+    SAME_MOMENT_S = MESSAGE_S / 2,
+    /* The same for the node that reported last, which logs its end as soon as it has the answer. */
+    CLAIM_S = STAMP_S + 1,
+    /* A clock is called wrong once it is off by more than a launch and an end can be delayed. */
+    MIN_SKEW_S = 2 * (MESSAGE_S + SAME_MOMENT_S),
+    /* slurmstepd retries its report for as long as its node is cut off. A later line than this
+     * counts as that of another run: a night's audit would not have read it. */
+    LATE_DONE_S = DAY,
     /* The next run of a requeued job waits for its credential to expire, 2 minutes by default. */
     EARLY_NOTE_S = MINUTE,
     LATE_NOTE_S = 2 * MINUTE,
-    QUEUE_S = HOUR,              /* a record waits in slurmctld's queue. Unsourced. */
-    RECENT_BOOT_S = 20 * MINUTE, /* from a node's boot to slurmd's start. Unsourced. */
+    /* slurmctld's queue holds MaxDBDMsgs records, 10,000 at least: an hour at three a second. It
+     * only picks the line that is quoted for a lost record. */
+    QUEUE_S = HOUR,
+    /* From a node's boot to slurmd's start, with ResumeTimeout at the 20 minutes that large nodes
+     * need. It only spares memory: the boot must also fall within the step. */
+    RECENT_BOOT_S = 20 * MINUTE,
 };
 
 /* The shortest step that is sure to have been sampled. */

@@ -107,15 +107,20 @@ static void append_count(GString *list, uint64_t count, const char *noun, const 
     }
 }
 
-static void add_counts(GPtrArray *lines, const Tally *tally)
+static void add_causes(GPtrArray *lines, const char *title, const uint64_t *counts)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        append_count(list, tally->expected[cause], "", cause_info[cause].name);
+        append_count(list, counts[cause], "", cause_info[cause].name);
     if (list->len)
-        g_ptr_array_add(lines, g_strdup_printf("Expected, not faults: %s.", list->str));
+        g_ptr_array_add(lines, g_strdup_printf("%s: %s.", title, list->str));
+}
 
-    g_string_truncate(list, 0);
+static void add_counts(GPtrArray *lines, const Tally *tally)
+{
+    add_causes(lines, "Expected, not faults", tally->expected);
+    add_causes(lines, "Of those, guessed from the rows", tally->guessed);
+    g_autoptr(GString) list = g_string_new(NULL);
     append_count(list, tally->repeated, "", "reported before");
     append_count(list, tally->ignored, "", "ignored");
     append_count(list, tally->deferred_jobs, "job", "deferred (too recent to judge)");

@@ -2,15 +2,18 @@
 #include "rules/rule.h"
 
 /* A cold start cancels every open job and all its steps, finished ones too, at one moment. A step
- * that a user cancels has a signal for its exit code, which a listing need not show. */
-static bool met_cold_start(const Job *job, const Site *site G_GNUC_UNUSED)
+ * that a user cancels has a signal for its exit code, which a listing need not show. A stepmgr
+ * still closes the steps that it runs, once they are killed. */
+static bool met_cold_start(const Job *job, const Site *site)
 {
     bool was_open = false;
     for (size_t i = 0; i < job->step_count; i++) {
         const Step *step = &job->steps[i];
-        if (step->state != STATE_CANCELLED || step->end != job->end)
+        int64_t late_s = step->end - job->end;
+        if (step->state != STATE_CANCELLED || late_s < 0 ||
+            late_s > (step->id >= 0 ? late_grace_s(site) : 0))
             return false;
-        was_open |= !step_measured(step) && step->exit_code == 0;
+        was_open |= !late_s && !step_measured(step) && step->exit_code == 0;
     }
     return was_open;
 }

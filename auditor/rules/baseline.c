@@ -14,6 +14,7 @@ Baseline *baseline_new(const Site *site, Fields fields, const StepIndex *index)
     Baseline *baseline = g_new0(Baseline, 1);
     baseline->site = *site;
     baseline->fields = fields;
+    baseline->gpu_metered = site->energy_of_gpus;
     baseline->index = index;
     baseline->nodes = g_array_new(FALSE, TRUE, sizeof(NodeBaseline));
     g_array_set_clear_func(baseline->nodes, node_clear);
@@ -34,6 +35,9 @@ static void observe_draw(NodeBaseline *node, unsigned watts)
 
 static void observe_alone(const Baseline *baseline, NodeBaseline *node, const IndexedStep *row)
 {
+    node->script_metered |= row->id < 0 && (row->measured & BIT(METRIC_ENERGY));
+    if (row->vague)
+        return;
     if (row->lacked & BIT(METRIC_ENERGY)) {
         node->unmetered.from = node->unmetered.to ? MIN(node->unmetered.from, row->end) : row->end;
         node->unmetered.to = MAX(node->unmetered.to, row->start);
@@ -60,7 +64,9 @@ static void observe_sampling(Baseline *baseline, const Step *step, const Indexed
         keep_least(&baseline->shortest_sampled, step_elapsed(step));
         baseline->sampled++;
     }
-    baseline->unsampled += (row->lacked & BIT(METRIC_MEMORY)) && row->measured;
+    if ((row->lacked & BIT(METRIC_MEMORY)) && row->measured &&
+        !(row->measured & BIT(METRIC_DISK)) && !row->vague)
+        keep_least(&baseline->shortest_unsampled, step_elapsed(step));
 }
 
 static void observe_node(NodeBaseline *node, const IndexedStep *row, unsigned had, bool past)
@@ -86,6 +92,7 @@ void baseline_observe(Baseline *baseline, const Step *step, const IndexedStep *r
     } else if (!step->start_cut) {
         observe_sampling(baseline, step, row);
     }
+    baseline->gpu_metered |= row->gpu_metered;
     baseline->had |= had;
     baseline->had_now |= past ? 0 : had;
     for (Metric metric = 0; row->lacked && !past && metric < METRIC_COUNT; metric++)
@@ -105,7 +112,7 @@ void baseline_observe(Baseline *baseline, const Step *step, const IndexedStep *r
 static bool is_in_doubt(const Baseline *baseline, const uint32_t *lacked, unsigned had,
                         Metric metric)
 {
-    Plugin plugin = metric == METRIC_ENERGY ? baseline->site.energy : baseline->site.gather;
+    Plugin plugin = plugin_of(&baseline->site, metric);
     bool turned_off = plugin == PLUGIN_OFF && !(baseline->had_now & BIT(metric));
     return lacked[metric] && !(had & BIT(metric)) && !turned_off;
 }
@@ -122,18 +129,14 @@ bool baseline_doubts_cluster(const Baseline *baseline)
 bool baseline_doubts_node(const Baseline *baseline, uint32_t node)
 {
     const NodeBaseline *known = baseline_node(baseline, node);
-    const Metrics by_node = baseline->had & (BIT(METRIC_ENERGY) | BIT(METRIC_DISK));
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-        if ((by_node & BIT(metric)) && is_in_doubt(baseline, known->lacked, known->had, metric))
-            return true;
-    }
-    return false;
+    return (baseline->had & BIT(METRIC_ENERGY)) &&
+           is_in_doubt(baseline, known->lacked, known->had, METRIC_ENERGY);
 }
 
 bool cluster_gathers(const StepInCluster *at, Metric metric)
 {
     const Baseline *baseline = at->baseline;
-    Plugin plugin = metric == METRIC_ENERGY ? baseline->site.energy : baseline->site.gather;
+    Plugin plugin = plugin_of(&baseline->site, metric);
     /* A gatherer that slurm.conf names always yields memory; a sensor need not exist. */
     if (metric == METRIC_MEMORY && plugin == PLUGIN_ON && !baseline->site.sampling_off)
         return true;
@@ -143,10 +146,12 @@ bool cluster_gathers(const StepInCluster *at, Metric metric)
 bool is_below_learned_interval(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
 {
     const Baseline *baseline = at->baseline;
+    int64_t interval = baseline->shortest_sampled;
+    bool was_sampled = at->step->measured & (BIT(METRIC_MEMORY) | BIT(METRIC_DISK));
     return !baseline->site.sample_stated && baseline->sampled >= ENOUGH_SAMPLED &&
-           baseline->unsampled >= HABIT && baseline->shortest_sampled <= MAX_SAMPLE_S &&
-           (int64_t)at->step->end - at->step->start <=
-               baseline->shortest_sampled + FIRST_SAMPLE_LAG_S;
+           interval <= MAX_SAMPLE_S && baseline->shortest_unsampled &&
+           baseline->shortest_unsampled + MESSAGE_S < interval && !was_sampled &&
+           (int64_t)at->step->end - at->step->start <= interval + FIRST_SAMPLE_LAG_S;
 }
 
 static double bin_watts(const DrawHistogram *histogram, unsigned bin)
@@ -154,18 +159,17 @@ static double bin_watts(const DrawHistogram *histogram, unsigned bin)
     return histogram->count[bin] ? histogram->sum[bin] / (double)histogram->count[bin] : 0;
 }
 
-/* Sets the node's median draw, and returns the least that it drew as a share of that. */
-static double settle_node(NodeBaseline *node)
+static void settle_node(NodeBaseline *node)
 {
     unsigned bin = 0;
     for (uint32_t seen = 0; (seen += node->histogram->count[bin]) <= node->samples / 2;)
         bin++;
     node->watts = bin_watts(node->histogram, bin);
-    /* A tenth of the usual draw is no dip but a broken reading. */
+    /* Less than rest is no dip but a broken reading. */
     bin = 0;
-    while (bin_watts(node->histogram, bin) < node->watts / 10)
+    while (bin_watts(node->histogram, bin) < node->watts / REST_TO_PEAK)
         bin++;
-    return bin_watts(node->histogram, bin) / node->watts;
+    node->least_watts = bin_watts(node->histogram, bin);
 }
 
 void baseline_settle(Baseline *baseline)
@@ -173,16 +177,13 @@ void baseline_settle(Baseline *baseline)
     g_array_set_size(baseline->nodes, baseline->index->nodes->len);
     double total = 0;
     unsigned known = 0;
-    baseline->deepest_dip = 1;
     baseline->settled = true;
     for (guint i = 0; i < baseline->nodes->len; i++) {
         NodeBaseline *node = &g_array_index(baseline->nodes, NodeBaseline, i);
         if (!node->samples)
             continue;
-        double dip = settle_node(node);
-        baseline->deepest_dip = MIN(baseline->deepest_dip, dip);
+        settle_node(node);
         total += node->watts;
-        baseline->draws += node->samples;
         known++;
     }
     baseline->watts = known ? total / known : 0;

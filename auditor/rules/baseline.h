@@ -11,6 +11,11 @@ typedef struct {
 
 typedef struct {
     uint32_t from, to;
+} Period;
+
+typedef struct {
+    Period possible; /* between two moments at which it worked */
+    Period sure;     /* in which it gave next to nothing; empty if it only gave too much */
 } Outage;
 
 typedef struct {
@@ -18,12 +23,14 @@ typedef struct {
     Metrics had_now;               /* in the window */
     uint32_t lacked[METRIC_COUNT]; /* long steps without it */
     uint32_t last_sampled;         /* the end of its last step that has a memory figure */
-    Outage unmetered; /* from the end of its first to the start of its last one-node step without
+    bool script_metered;           /* a batch or extern step had energy there */
+    Period unmetered; /* from the end of its first to the start of its last one-node step without
                          energy */
     DrawHistogram *histogram;
     uint32_t samples;
-    double watts, top_watts; /* the median and the highest draw; 0 when not known */
-    GArray *outages;         /* of Outage, in order: when its sensor was out of order */
+    double watts, least_watts,
+        top_watts;   /* the median, lowest and highest draw; 0 when not known */
+    GArray *outages; /* of Outage, in order: when its sensor was out of order */
 } NodeBaseline;
 
 typedef struct {
@@ -35,12 +42,12 @@ typedef struct {
     Metrics had, had_now;
     uint32_t lacked[METRIC_COUNT];
     bool extern_metered;
-    int64_t shortest_sampled;    /* of one-task steps; 0 when there are none */
-    int64_t shortest_with_rss;   /* of any steps */
-    uint32_t sampled, unsampled; /* one-task steps that were, or long ones that were not */
-    double watts;                /* the mean over the nodes whose draw is known */
-    uint64_t draws;              /* how many steps it was learned from */
-    double deepest_dip; /* the least share of its usual draw that any node drew in a healthy step */
+    bool gpu_metered;           /* some nodes run acct_gather_energy/gpu */
+    int64_t shortest_sampled;   /* of one-task steps; 0 when there are none */
+    int64_t shortest_with_rss;  /* of any steps */
+    int64_t shortest_unsampled; /* of long one-task steps */
+    uint32_t sampled;           /* one-task steps */
+    double watts;               /* the mean over the nodes whose draw is known */
 } Baseline;
 
 /* A step as the index has it, which is all that a question may go by. */
@@ -65,8 +72,13 @@ double baseline_draw(const Baseline *baseline, const NodeSet *nodes);
 void baseline_free(Baseline *baseline);
 
 Question cluster_gathers;
-/* Without slurm.conf, many unsampled steps below the shortest sampled one show a long interval. */
+/* Without slurm.conf, unsampled steps well below the shortest sampled one show a long interval. */
 Question is_below_learned_interval;
+
+static inline Plugin plugin_of(const Site *site, Metric metric)
+{
+    return metric == METRIC_ENERGY ? site->energy : site->gather;
+}
 
 static inline const NodeBaseline *baseline_node(const Baseline *baseline, uint32_t node)
 {

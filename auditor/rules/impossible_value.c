@@ -25,9 +25,9 @@ static bool energy_is_impossible(const StepView *view)
 static bool cpu_is_impossible(const StepView *view)
 {
     Amount used = view->step->usage[METRIC_CPU];
-    /* Twice what slurm.conf says, which may leave out hardware threads. */
     uint64_t stated = view->at.nodes->capacity.cpus;
-    double cpus = stated ? 2.0 * (double)stated : (double)MAX_NODE_CPUS * view->node_count;
+    double cpus =
+        stated ? THREADS_PER_CPU * (double)stated : (double)MAX_NODE_CPUS * view->node_count;
     return used != ABSENT && cpus > 0 &&
            (double)used / 1e6 > MAX(cpus, view->step->cpus) * measured_seconds(view);
 }
@@ -44,6 +44,34 @@ static bool memory_is_impossible(const StepView *view)
                          (double)mean > 1.01 * (double)most + PAGE_BYTES;
     return most > (stated ? 2 * stated : MAX_NODE_MEMORY) || counted_twice ||
            (most < PAGE_BYTES && !sampling_excuse(view));
+}
+
+/* mpirun's tasks use the whole job's CPUs, whatever their step was given. */
+static double times_its_cpus(const StepView *view)
+{
+    const Amount *usage = view->step->usage;
+    Amount used = usage[METRIC_CPU] != ABSENT ? usage[METRIC_CPU] : usage[METRIC_SAMPLED_CPU];
+    double cpus = MAX(view->job->cpus, view->step->cpus);
+    return used != ABSENT && cpus > 0 && view->step->id != STEP_EXTERN
+               ? (double)used / 1e6 / cpus / measured_seconds(view)
+               : 0;
+}
+
+/* A task's figures are sums over its processes and the GPUs that they reach. */
+static bool gpus_exceed(const StepView *view, double gpus)
+{
+    Amount memory = view->step->usage[METRIC_GPU_MEMORY];
+    Amount load = view->step->usage[METRIC_GPU_LOAD];
+    return (memory != ABSENT && (double)memory > gpus * MAX_GPU_MEMORY) ||
+           (load != ABSENT && (double)load > gpus * 100);
+}
+
+/* The first look does not know how many it had, and takes one. */
+static double most_gpus(const StepView *view)
+{
+    Amount gpus = view->is_whole ? view->step->usage[METRIC_GPUS] : 1;
+    return UNCONFINED_FACTOR *
+           (has_value(gpus) ? (double)gpus : (double)MAX_NODE_GPUS * MAX(view->node_count, 1));
 }
 
 static Judgement spoiling(Metrics metrics, Cause cause, Judgement judgement)
@@ -67,6 +95,15 @@ static Judgement judge(const StepView *view)
         return spoiling(
             BIT(METRIC_MEMORY) | BIT(METRIC_CPU), GATHERER_FAULT,
             fault(view, PROVEN, "its memory or CPU time is not what its nodes could give"));
+    if (gpus_exceed(view, most_gpus(view)))
+        return spoiling(
+            BIT(METRIC_GPU_MEMORY) | BIT(METRIC_GPU_LOAD), GATHERER_FAULT,
+            fault(view, PROVEN, "its GPU memory or load is not what its GPUs could give"));
+    if (times_its_cpus(view) > UNCONFINED_FACTOR)
+        return spoiling(BIT(METRIC_CPU), GATHERER_FAULT,
+                        fault(view, SUSPECTED,
+                              "it has %.0f times the CPU time that its job's CPUs could give",
+                              times_its_cpus(view)));
     return nothing_found();
 }
 

@@ -9,6 +9,8 @@
 
 enum { MAX_JOB_QUESTIONS = 8 };
 
+#define ALWAYS_LOOK_AGAIN UINT64_MAX /* for JobLook.asked */
+
 typedef bool JobQuestion(const Job *job, const Site *site);
 
 /* The caller sets the first four. */

@@ -2,20 +2,30 @@
 #include "rules/rule.h"
 #include "rules/sensors.h"
 
+/* Energy follows load, so an idle allocation is low and right. Only less than rest is wrong. */
+static bool is_below_rest(const StepView *view, double watts)
+{
+    return (watts < MIN_WATTS && ask(view, nodes_may_be_metered, METRIC_ENERGY)) ||
+           (watts < BROKEN_WATTS && ask(view, sensors_read_too_little, METRIC_ENERGY));
+}
+
 static Judgement judge(const StepView *view)
 {
-    if (!has_value(view->step->usage[METRIC_ENERGY]))
+    Amount joules = view->step->usage[METRIC_ENERGY];
+    if (!has_value(joules) || view->sure_s < long_step_s(view->site))
         return nothing_found();
-    bool is_low = (view->at.step->watts < BROKEN_WATTS &&
-                   ask(view, sensors_read_too_little, METRIC_ENERGY)) ||
-                  (view->node_count > 1 && ask(view, sensors_lack_a_share, METRIC_ENERGY));
+    double watts = (double)joules / (double)view->sure_s / MAX(view->node_count, 1);
+    bool is_below = is_below_rest(view, watts);
+    bool lacks_a_share = !is_below && view->node_count > 1 && view->sure_s == view->elapsed &&
+                         ask(view, sensors_lack_a_share, METRIC_ENERGY);
     /* Where usage is missing or the times are off, so is the energy, through no fault of a sensor.
      */
-    if (!is_low || has_fault(view, &partial_usage) || has_fault(view, &ends_after_job) ||
-        has_fault(view, &bad_times) || has_fault(view, &impossible_value))
+    if ((!is_below && !lacks_a_share) || has_fault(view, &partial_usage) ||
+        has_fault(view, &ends_after_job) || has_fault(view, &bad_times) ||
+        has_fault(view, &impossible_value))
         return nothing_found();
-    return fault(view, LIKELY, "it drew %u W a node, far less than other steps there",
-                 view->at.step->watts);
+    return is_below ? fault(view, LIKELY, "it drew %.2g W a node, less than a node at rest", watts)
+                    : fault(view, LIKELY, "the sensor of one of its nodes was out while it ran");
 }
 
 const Rule low_energy = {

@@ -15,7 +15,7 @@ static Judgement judge(const StepView *view)
     if (!view->job->end || (view->step->end && !is_disguised(view)))
         return nothing_found();
     /* Up to 25.11 the completion of a step that spans a resize goes to the wrong row. */
-    if (view->job->state == STATE_RESIZING)
+    if (was_resized_at_will(view))
         return expected(RESIZED);
     return fault(view, PROVEN, "it is still open in an ended job");
 }

@@ -13,32 +13,42 @@ static double share_counted(const Step *step)
     return (double)step->usage[METRIC_MEAN_MEMORY] / (double)step->usage[METRIC_LEAST_MEMORY];
 }
 
-/* The average over the planned tasks is what it would be without that many nodes. */
-static bool average_lacks(const Step *step, unsigned lost, unsigned nodes)
+static bool is_share(const Step *step, Metric of_mean, Metric of_most, unsigned lost,
+                     unsigned nodes)
 {
-    if (nodes > FEW_NODES || !has_value(step->usage[METRIC_MEAN_MEMORY]))
+    if (!has_value(step->usage[of_mean]) || !has_value(step->usage[of_most]))
         return false;
-    double share = (double)step->usage[METRIC_MEAN_MEMORY] / (double)step->usage[METRIC_MEMORY];
-    return fabs(share - (double)(nodes - lost) / nodes) < 0.25 / nodes;
+    double share = (double)step->usage[of_mean] / (double)step->usage[of_most];
+    return fabs(share * nodes - (nodes - lost)) < 0.25;
 }
 
-/* A silent node may only have lost a line. It lost its usage too if slurmctld had to close the
- * step by force, which the row or the other nodes show. */
-static bool logs_show_a_lost_node(const StepView *view)
+/* Besides a silent node's log: the row is late, or slurmctld had to close it by force, or its
+ * averages are what they would be without that node. */
+static bool row_bears_out_silence(const StepView *view, const LogFacts *logs)
+{
+    const Step *step = view->step;
+    unsigned lost = logs->count[FATE_SILENT];
+    bool outlasted_peers = logs->last_done && logs->last_done + MESSAGE_S <= step->end;
+    bool hung = (view->job->state == STATE_TIMEOUT || view->job->state == STATE_NODE_FAIL) &&
+                step->state == STATE_COMPLETED;
+    return outlasted_peers || hung || has_fault(view, &ends_after_job) ||
+           is_share(step, METRIC_MEAN_MEMORY, METRIC_MEMORY, lost, logs->nodes) ||
+           is_share(step, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU, lost, logs->nodes);
+}
+
+/* A silent node may only have lost a line, so with nothing more it is a suspicion. */
+static Certainty lost_node_in_logs(const StepView *view)
 {
     const LogFacts *logs = logged_ends(view);
     bool is_late = has_fault(view, &ends_after_job);
     /* slurmstepd also complains of processes that die at its next try. */
     if (logged_note(view, ABOUT_STEP, NOTE_UNKILLABLE))
-        return is_late || !logs->all_finished;
+        return is_late || !logs->all_finished ? LIKELY : NOT_FOUND;
     if (logged_note(view, ABOUT_STEP, NOTE_RANK_TIMEOUT) && !logs->all_finished)
-        return is_late || logs->count[FATE_SILENT];
-    bool outlasted_peers = logs->last_done && logs->last_done + MESSAGE_S <= view->step->end;
-    bool hung = (view->job->state == STATE_TIMEOUT || view->job->state == STATE_NODE_FAIL) &&
-                view->step->state == STATE_COMPLETED;
-    return logs->count[FATE_SILENT] &&
-           (is_late || outlasted_peers || hung ||
-            average_lacks(view->step, logs->count[FATE_SILENT], logs->nodes));
+        return is_late || logs->count[FATE_SILENT] ? LIKELY : NOT_FOUND;
+    if (!logs->count[FATE_SILENT])
+        return NOT_FOUND;
+    return step_lacks_tasks(view->step) || row_bears_out_silence(view, logs) ? LIKELY : SUSPECTED;
 }
 
 /* A task that ends before its first sample counts as missing too. */
@@ -55,34 +65,93 @@ static Cause excuse_in_rows(const StepView *view)
                : SHORT_STEP;
 }
 
-static bool all_reported_in_time(const StepView *view)
+/* Under --pty only the first task runs the program. */
+static bool had_short_tasks(const StepView *view, const LogFacts *logs)
 {
-    const LogFacts *logs = logged_ends(view);
-    return logs->all_finished && !logs->missed_the_close && !has_fault(view, &ends_after_job) &&
-           !logged_note(view, ABOUT_STEP, NOTE_UNKILLABLE) &&
-           !logged_note(view, ABOUT_JOB, NOTE_REPORT_DISCARDED);
+    for (unsigned rank = 0; rank < logs->nodes; rank++) {
+        const StepOnNode *on_node = step_on_node(logs, rank);
+        if (on_node->done > TIME_UNDATED && on_node->launch > TIME_UNDATED &&
+            on_node->done - on_node->launch < long_step_s(view->site) &&
+            on_node->done + MESSAGE_S < logs->last_done)
+            return true;
+    }
+    return view->step->submit_line && strstr(view->step->submit_line, " --pty");
 }
 
-static Judgement judge(const StepView *view)
+/* Of a row that lacks tasks: whether every node reported, and some tasks were only not sampled. */
+static Judgement ranks_left_early(const StepView *view)
+{
+    const LogFacts *logs = logged_ends(view);
+    if (logs->missed_the_close || has_fault(view, &ends_after_job) ||
+        logged_note(view, ABOUT_STEP, NOTE_UNKILLABLE) ||
+        logged_note(view, ABOUT_JOB, NOTE_REPORT_DISCARDED))
+        return nothing_found();
+    if (logs->all_finished || step_has_every_node(view->step, view->node_count))
+        return expected(SHORT_STEP);
+    bool looks_early = !saw_node_fail(view) && !logs->count[FATE_UNFINISHED] &&
+                       had_short_tasks(view, logs) && !row_bears_out_silence(view, logs);
+    return looks_early ? inferred(SHORT_STEP) : nothing_found();
+}
+
+static Judgement judge_tasks(const StepView *view)
 {
     const Step *step = view->step;
-    if (!step->end || step->id == STEP_EXTERN || view->blank)
-        return nothing_found();
-    if (view->at.step->complete || !logs_show_a_lost_node(view)) {
+    /* A stepmgr closes a step only when it has every report. */
+    bool is_complete = view->at.step->complete || step_has_every_node(step, view->node_count);
+    if (!saw_node_fail(view) && (view->logs->by_stepmgr || job_has_stepmgr(view->job, view->site)))
+        return step_lacks_tasks(step) ? expected(SHORT_STEP) : nothing_found();
+    Certainty certainty = is_complete ? NOT_FOUND : lost_node_in_logs(view);
+    if (!certainty) {
         bool was_on_failed_node = saw_node_fail(view) && view->node_count > 1 &&
                                   view->node_count == view->job->node_count;
-        if (!step_lacks_tasks(step) && (!was_on_failed_node || step_has_every_task(step)))
+        if (!step_lacks_tasks(step) && (!was_on_failed_node || is_complete))
             return nothing_found();
-        if (excuse_in_rows(view))
-            return expected(excuse_in_rows(view));
-        if (all_reported_in_time(view))
-            return inferred(SHORT_STEP);
+        Judgement excuse =
+            excuse_in_rows(view) ? expected(excuse_in_rows(view)) : ranks_left_early(view);
+        if (excuse.certainty)
+            return excuse;
     }
     if (step_lacks_tasks(step))
         return fault(view, LIKELY, "its memory total covers at most %.0f%% of its tasks",
                      100 * share_counted(step));
-    return fault(view, LIKELY, "it has usage from only some of its tasks");
+    return fault(view, certainty ? certainty : LIKELY, "it has usage from only some of its tasks");
 }
 
-const Rule partial_usage = {
-    .needs = FIELD_DURATION, .spoils = EVERY_METRIC, .causes = NO_REPORT_CAUSES, .judge = judge};
+/* The extern step's energy is the job's, so no other step can have more. */
+static Judgement judge_extern(const StepView *view)
+{
+    Amount joules = view->step->usage[METRIC_ENERGY];
+    if (!has_value(joules) || view->node_count < 2)
+        return nothing_found();
+    const LogFacts *logs = logged_ends(view);
+    if (!logs->count[FATE_FINISHED] || logged_note(view, ABOUT_JOB, NOTE_NOT_LAUNCHED) ||
+        view->job->resized)
+        return nothing_found();
+    Certainty certainty = logs->count[FATE_SILENT] ? SUSPECTED : NOT_FOUND;
+    for (size_t i = 0; !logs->all_finished && i < view->job->step_count; i++) {
+        const Step *other = &view->job->steps[i];
+        Amount its = other->usage[METRIC_ENERGY];
+        if (other == view->step || !has_value(its))
+            continue;
+        if ((double)its * (1 - 0.5 / view->node_count) > (double)joules &&
+            (certainty || logs->count[FATE_UNFINISHED]))
+            return fault(view, LIKELY, "it has less energy than one of its job's steps");
+        /* With a node less, it could not match a step that had them all for nearly as long. */
+        if (its <= joules && g_strcmp0(other->nodes, view->step->nodes) == 0 &&
+            (double)(other->end - other->start) > (double)view->span * (1 - 0.5 / view->node_count))
+            return nothing_found();
+    }
+    return certainty ? fault(view, certainty, "it has energy from only some of its nodes")
+                     : nothing_found();
+}
+
+static Judgement judge(const StepView *view)
+{
+    if (!view->step->end || view->blank)
+        return nothing_found();
+    Judgement judgement = view->step->id == STEP_EXTERN ? judge_extern(view) : judge_tasks(view);
+    judgement.spoils = view->step->id == STEP_EXTERN ? BIT(METRIC_ENERGY) : EVERY_METRIC;
+    return judgement;
+}
+
+const Rule partial_usage = {.needs = FIELD_DURATION, .causes = NO_REPORT_CAUSES, .judge = judge};

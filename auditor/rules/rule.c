@@ -14,7 +14,7 @@ Judgement fault(const StepView *view, Certainty certainty, const char *reason, .
 
 bool has_fault(const StepView *view, const Rule *rule)
 {
-    return !(rule->needs & ~view->fields) && rule->judge(view).certainty >= SUSPECTED;
+    return can_judge(view, rule) && rule->judge(view).certainty >= SUSPECTED;
 }
 
 bool ask(const StepView *view, Question *question, Metric metric)
@@ -36,6 +36,15 @@ bool ask_of_job(const StepView *view, JobQuestion *question)
         look->answers[i] = question(view->job, view->site);
     look->questions[i] = question;
     return look->answers[i];
+}
+
+bool was_resized_at_will(const StepView *view)
+{
+    if (view->job->state != STATE_RESIZING)
+        return false;
+    look_again(view);
+    g_autoptr(GPtrArray) failed = job_failed_nodes(view->job);
+    return !failed->len && !logged_note(view, ABOUT_JOB, NOTE_NODE_FAILED);
 }
 
 const Note *logged_harm(const StepView *view, NoteKind kind, bool (*shows_harm)(const Step *step))

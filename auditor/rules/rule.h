@@ -12,7 +12,10 @@ typedef struct {
     Fields fields;
     StepInCluster at;
     uint32_t node_count; /* 0 when not known */
-    int64_t elapsed;     /* not counting time suspended */
+    int64_t span;        /* from its launch, where the logs have that, to its end */
+    int64_t elapsed;     /* the same, not counting time suspended */
+    int64_t sure_s;      /* how much of that it surely ran: see start.h */
+    bool is_whole;       /* the row has every column: this is the second look */
     bool blank;          /* no main metric has a value */
     const Absence *absence;
     JobLook *look;
@@ -30,6 +33,7 @@ typedef struct {
 
 typedef struct {
     Fields needs;
+    Fields partly_with; /* if not 0, these let it find some faults without the others */
     Metrics spoils;
     Causes causes; /* that can explain it */
     bool rowless;  /* it judges the steps that have no row, and only those */
@@ -63,6 +67,18 @@ bool ask(const StepView *view, Question *question, Metric metric);
 /* One about the job's other steps, which is worked out once for them all. */
 bool ask_of_job(const StepView *view, JobQuestion *question);
 
+/* For an answer that depends on a column which the first look lacks. */
+static inline void look_again(const StepView *view)
+{
+    view->look->asked = ALWAYS_LOOK_AGAIN;
+}
+
+static inline bool can_judge(const StepView *view, const Rule *rule)
+{
+    return !(rule->needs & ~view->fields) ||
+           (rule->partly_with && !(rule->partly_with & ~view->fields));
+}
+
 static inline const Note *logged_note(const StepView *view, Subject subject, NoteKind kind)
 {
     view->look->asked |= SIGN_OF_NOTE(subject, kind);
@@ -81,6 +97,10 @@ static inline int64_t logged_job_end(const StepView *view)
     view->look->asked |= SIGN_JOB_OVER;
     return view->logs->job_over;
 }
+
+/* Whether the job's row ended in a resize that it asked for, rather than with the loss of a node.
+ */
+bool was_resized_at_will(const StepView *view);
 
 /* A note about the whole job, such as its output, speaks of the steps that show the harm; if none
  * does, of the script. */

@@ -1,4 +1,6 @@
 #include "rules/rules.h"
+#include "rules/sensors.h"
+#include "rules/start.h"
 #include "rules/zeros.h"
 
 #define RULE_ROW(id, name, ...) &(name),
@@ -9,15 +11,17 @@ static StepView view_of(JobLook *look, const Step *step, const IndexedStep *row,
 {
     StepInCluster at = step_in_cluster(look->baseline, row);
     int64_t elapsed = step_elapsed(step);
+    if (look->job->ended_suspended)
+        elapsed = MIN(look->job->end - step->start, elapsed);
     return (StepView){.job = look->job,
                       .step = step,
                       .site = &look->baseline->site,
                       .fields = look->baseline->fields,
                       .at = at,
                       .node_count = at.nodes->count ? at.nodes->count : step->node_count,
-                      .elapsed = look->job->ended_suspended
-                                     ? MIN(look->job->end - step->start, elapsed)
-                                     : elapsed,
+                      .span = step->end - step->start,
+                      .elapsed = elapsed,
+                      .sure_s = elapsed,
                       .blank = !row->measured,
                       .look = look,
                       .logs = logs};
@@ -44,7 +48,7 @@ static Assessment assess(const StepView *view)
 #pragma GCC unroll 32
     for (Finding finding = 0; finding < FINDING_COUNT; finding++) {
         const Rule *rule = rules[finding];
-        if ((rule->needs & ~view->fields) || rule->rowless != (view->absence != NULL))
+        if (!can_judge(view, rule) || rule->rowless != (view->absence != NULL))
             continue;
         Judgement one = rule->judge(view);
         all.cited[finding] = one.cited;
@@ -54,6 +58,7 @@ static Assessment assess(const StepView *view)
     return all;
 }
 
+/* It takes the row's length as it is, which finds more faults than there are, never fewer. */
 void rules_first_look(JobLook *look, const Step *step, IndexedStep *row)
 {
     static const LogFacts no_logs;
@@ -68,6 +73,13 @@ void rules_first_look(JobLook *look, const Step *step, IndexedStep *row)
     row->lacked = all.findings
                       ? zeros_unexcused(&view) | (all.faults & BIT(ZERO_CPU) ? BIT(METRIC_CPU) : 0)
                       : 0;
+    row->guessed = all.certainty == INFERRED;
+    row->gpu_metered = (row->lacked & BIT(METRIC_ENERGY)) && sensors_spare_script(look->job, step);
+    if (row->lacked || row->watts) {
+        int64_t sure_s = start_sure_seconds(&view);
+        row->vague =
+            sure_s < view.elapsed && (sure_s < long_step_s(view.site) || 2 * sure_s < view.elapsed);
+    }
     row->assumed = look->assumed;
 }
 
@@ -76,6 +88,13 @@ Assessment rules_second_look(JobLook *look, const Step *step, const IndexedStep 
 {
     StepView view = view_of(look, step, row, logs);
     view.absence = absence;
+    view.is_whole = true;
+    if (step->end && !absence) {
+        int64_t delay = start_logged_delay(&view);
+        view.span -= delay;
+        view.elapsed = MAX(view.elapsed - delay, 0);
+        view.sure_s = start_sure_seconds(&view);
+    }
     return assess(&view);
 }
 

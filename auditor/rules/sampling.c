@@ -27,9 +27,10 @@ int64_t sampling_requested(const char *submit_line)
 
 Cause sampling_too_short(const StepView *view)
 {
-    if (view->elapsed >= long_step_s(view->site))
+    int64_t long_s = long_step_s(view->site);
+    if (view->sure_s >= long_s)
         return CAUSE_NONE;
-    return view->step->end - view->step->start >= long_step_s(view->site) ? SUSPENDED : SHORT_STEP;
+    return view->span >= long_s && view->elapsed < long_s ? SUSPENDED : SHORT_STEP;
 }
 
 Cause sampling_excuse(const StepView *view)
@@ -42,5 +43,5 @@ Cause sampling_excuse(const StepView *view)
     if (requested == 0 || (requested < 0 && view->site->sampling_off))
         return SAMPLING_DISABLED;
     Cause cause = sampling_too_short(view);
-    return !cause && view->elapsed < SURE_INTERVALS * requested ? SAMPLING_DISABLED : cause;
+    return !cause && view->sure_s < SURE_INTERVALS * requested ? SAMPLING_DISABLED : cause;
 }

@@ -34,29 +34,59 @@ bool step_kind_is_metered(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
     return at->step->id != STEP_EXTERN || at->baseline->extern_metered;
 }
 
+bool nodes_may_be_metered(const StepInCluster *at, Metric metric)
+{
+    for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
+        if (!is_metered(node_at(at, rank)) && node_at(at, rank)->lacked[metric])
+            return false;
+    }
+    return true;
+}
+
+bool only_gpus_are_metered(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
+{
+    for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
+        if (node_at(at, rank)->script_metered)
+            return false;
+    }
+    return at->baseline->gpu_metered;
+}
+
+bool sensors_spare_script(const Job *job, const Step *step)
+{
+    for (size_t i = 0; step->id == STEP_BATCH && step_measured(step) && i < job->step_count; i++) {
+        const Step *other = &job->steps[i];
+        if (other->id >= 0 && has_value(other->usage[METRIC_ENERGY]) &&
+            (g_strcmp0(other->nodes, step->nodes) == 0 ||
+             has_value(other->usage[METRIC_GPU_MEMORY])))
+            return true;
+    }
+    return false;
+}
+
 bool sensors_read_too_much(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
 {
     double peak = 0;
     for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
         const NodeBaseline *node = node_at(at, rank);
-        peak += node->samples >= ENOUGH_SAMPLES ? MAX(PEAK_FACTOR * node->watts, AMPLE_WATTS)
+        peak += node->samples >= ENOUGH_SAMPLES ? MAX(2 * REST_TO_PEAK * node->watts, AMPLE_WATTS)
                                                 : (double)at->baseline->site.max_watts;
     }
     return has_comparable_energy(at) && total_watts(at) > peak;
 }
 
-bool sensors_read_too_little(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
+bool sensors_read_too_little(const StepInCluster *at, Metric metric)
 {
     double usual = baseline_draw(at->baseline, at->nodes);
     /* RAPL counts its first reading as 1 J, so a stuck counter gives next to nothing. */
     if (usual == 0 && at->nodes->count == 1)
         usual = at->baseline->watts;
     return has_comparable_energy(at) && at->step->watts < BROKEN_WATTS &&
-           total_watts(at) < usual / 10;
+           total_watts(at) < usual / REST_TO_PEAK && !only_gpus_are_metered(at, metric);
 }
 
 /* A node that never ran a step alone has a sensor if a step that it shared drew more than the
- * other nodes can account for. */
+ * other nodes can account for, give or take half a node. */
 static void find_sensors(Baseline *baseline, const StepInCluster *at)
 {
     double unexplained = total_watts(at);
@@ -70,7 +100,7 @@ static void find_sensors(Baseline *baseline, const StepInCluster *at)
         unexplained -= node->top_watts;
         unknown += !is_metered(node);
     }
-    if (!unknown || unexplained < (unknown - 0.4) * baseline->watts || !has_comparable_energy(at))
+    if (!unknown || unexplained < (unknown - 0.5) * baseline->watts || !has_comparable_energy(at))
         return;
     for (uint32_t rank = 0; rank < at->nodes->count; rank++)
         g_array_index(baseline->nodes, NodeBaseline, at->nodes->nodes[rank]).had |=
@@ -80,8 +110,11 @@ static void find_sensors(Baseline *baseline, const StepInCluster *at)
 static bool sensor_failed(const StepInCluster *at)
 {
     const IndexedStep *step = at->step;
+    if (step->vague)
+        return false;
     if (step->lacked & BIT(METRIC_ENERGY))
         return step->measured && nodes_are_metered(at, METRIC_ENERGY) &&
+               !only_gpus_are_metered(at, METRIC_ENERGY) &&
                step_kind_is_metered(at, METRIC_ENERGY) &&
                !is_below_learned_interval(at, METRIC_ENERGY);
     if (step->watts > AMPLE_WATTS)
@@ -96,20 +129,23 @@ static void note_failure(Baseline *baseline, const StepInCluster *at)
         return;
     GArray **marks = &g_array_index(baseline->nodes, NodeBaseline, at->nodes->nodes[0]).outages;
     *marks = *marks ? *marks : ARRAY_OF(Outage);
-    g_array_append_val(*marks, ((Outage){at->step->start, at->step->end}));
+    Period ran = {at->step->start, at->step->end};
+    g_array_append_val(*marks, ((Outage){ran, at->step->watts < BROKEN_WATTS ? ran : (Period){0}}));
 }
 
 static void note_health(Baseline *baseline G_GNUC_UNUSED, const StepInCluster *at)
 {
-    Outage healthy[] = {{at->step->start, at->step->start}, {at->step->end, at->step->end}};
-    if (node_at(at, 0)->outages && has_comparable_energy(at) && !sensor_failed(at))
+    Outage healthy[] = {{.possible = {at->step->start, at->step->start}},
+                        {.possible = {at->step->end, at->step->end}}};
+    if (node_at(at, 0)->outages && has_comparable_energy(at) && !at->step->vague &&
+        !sensor_failed(at))
         g_array_append_vals(node_at(at, 0)->outages, healthy, G_N_ELEMENTS(healthy));
 }
 
 static int outage_compare(const void *a, const void *b)
 {
-    RETURN_UNLESS_EQUAL(((const Outage *)a)->from, ((const Outage *)b)->from);
-    return COMPARE(((const Outage *)a)->to, ((const Outage *)b)->to);
+    RETURN_UNLESS_EQUAL(((const Outage *)a)->possible.from, ((const Outage *)b)->possible.from);
+    return COMPARE(((const Outage *)a)->possible.to, ((const Outage *)b)->possible.to);
 }
 
 /* An outage lasts from the healthy step before the failed ones to the healthy step after them.
@@ -122,16 +158,19 @@ static void merge_outages(GArray *marks)
     uint32_t healthy = 0;
     uint32_t failed_until = 0;
     for (guint i = 0; i < marks->len; i++) {
-        Outage mark = all[i];
-        bool is_open = count && all[count - 1].to == UINT32_MAX;
+        Period mark = all[i].possible;
+        Period sure = all[i].sure;
+        bool is_open = count && all[count - 1].possible.to == UINT32_MAX;
         if (mark.to > mark.from) {
             if (!is_open)
-                all[count++] = (Outage){healthy, UINT32_MAX};
+                all[count++] = (Outage){.possible = {healthy, UINT32_MAX}};
+            Period *known = &all[count - 1].sure;
+            *known = (Period){known->to ? known->from : sure.from, MAX(known->to, sure.to)};
             failed_until = MAX(failed_until, mark.to);
         } else if (mark.from >= failed_until) {
             healthy = mark.from;
             if (is_open)
-                all[count - 1].to = healthy;
+                all[count - 1].possible.to = healthy;
         }
     }
     g_array_set_size(marks, count);
@@ -163,10 +202,10 @@ void sensors_settle(GPtrArray *baselines, const StepIndex *index)
 
 static int outage_compare_ends(const void *a, const void *b)
 {
-    return compare_uint32(&((const Outage *)a)->to, &((const Outage *)b)->to);
+    return compare_uint32(&((const Outage *)a)->possible.to, &((const Outage *)b)->possible.to);
 }
 
-bool sensor_was_out(const StepInCluster *at, uint32_t rank)
+static bool was_out(const StepInCluster *at, uint32_t rank, bool surely)
 {
     const IndexedStep *step = at->step;
     const GArray *outages = node_at(at, rank)->outages;
@@ -174,31 +213,33 @@ bool sensor_was_out(const StepInCluster *at, uint32_t rank)
         return false;
     const Outage *all = (const Outage *)(const void *)outages->data;
     int64_t overlap = 0;
-    for (guint i = array_lower_bound(outages, &(Outage){0, step->start}, outage_compare_ends);
-         i < outages->len && all[i].from < step->end; i++)
-        overlap += MIN(all[i].to, step->end) - MAX(all[i].from, step->start);
+    for (guint i =
+             array_lower_bound(outages, &(Outage){.possible.to = step->start}, outage_compare_ends);
+         i < outages->len && all[i].possible.from < step->end; i++) {
+        Period out = surely ? all[i].sure : all[i].possible;
+        overlap += MAX((int64_t)MIN(out.to, step->end) - MAX(out.from, step->start), 0);
+    }
     return 2 * overlap >= step->end - step->start;
 }
 
+bool sensor_was_out(const StepInCluster *at, uint32_t rank)
+{
+    return was_out(at, rank, false);
+}
+
+/* Load changes a node's draw severalfold, so the figure alone shows nothing. A sensor was surely
+ * out; or it may have been, and the step drew less than its nodes ever did. */
 bool sensors_lack_a_share(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
 {
-    const Baseline *baseline = at->baseline;
     if (!has_comparable_energy(at))
         return false;
-    double usual = 0;
+    double least = 0;
     double lost = 0;
-    bool well_known = baseline->draws >= ENOUGH_DRAWS;
     for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
-        const NodeBaseline *node = node_at(at, rank);
-        double watts = node->samples || !is_metered(node) ? node->watts : baseline->watts;
-        usual += watts;
-        lost += sensor_was_out(at, rank) ? watts : 0;
-        well_known &= node->samples >= ENOUGH_SAMPLES;
+        if (was_out(at, rank, true))
+            return true;
+        least += node_at(at, rank)->least_watts;
+        lost += was_out(at, rank, false) ? node_at(at, rank)->least_watts : 0;
     }
-    double elapsed = at->step->end - at->step->start;
-    /* Load changes a node's draw severalfold. So either a sensor is known to have been out, or
-     * the step drew less than any healthy one on this cluster ever did. */
-    return (lost > 0 && total_watts(at) < usual - lost / 2) ||
-           (well_known && total_watts(at) * elapsed <
-                              0.9 * baseline->deepest_dip * usual * (elapsed - COMPLETION_WAIT_S));
+    return lost > 0 && !at->step->vague && total_watts(at) < least - lost / 2;
 }

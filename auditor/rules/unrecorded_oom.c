@@ -16,9 +16,12 @@ static const Note *find_kill(const StepView *view)
     /* The kernel does not always say whose process it killed. */
     const Note *kill =
         step_was_killed(view->step) ? logged_note(view, ABOUT_NODES, NOTE_OOM) : NULL;
+    /* In a job that succeeded, `Killed` is as likely its program's own word or doing. */
     if (!kill || kill->last + KILL_TO_END_S < view->step->end)
-        kill = logged_harm(view, NOTE_KILLED, shows_kill);
-    return kill && !logged_note(view, ABOUT_STEP, NOTE_CANCELLED) ? kill : NULL;
+        kill = view->job->state == STATE_FAILED ? logged_harm(view, NOTE_KILLED, shows_kill) : NULL;
+    bool slurm_sent_it = logged_note(view, ABOUT_STEP, NOTE_CANCELLED) ||
+                         logged_note(view, ABOUT_JOB, NOTE_CANCELLED);
+    return slurm_sent_it ? NULL : kill;
 }
 
 static Judgement judge(const StepView *view)

@@ -1,8 +1,17 @@
 /* A step without a memory figure, which every sample gives. */
 #include "rules/zeros.h"
 
+/* A listing without usage still shows it by a blank exit code. */
+static bool went_with_its_node(const StepView *view)
+{
+    return view->job->state == STATE_NODE_FAIL && view->step->exit_code == EXIT_NO_REPORT &&
+           view->step->id != STEP_EXTERN && view->elapsed >= MESSAGE_S && view->blank;
+}
+
 static Judgement judge(const StepView *view)
 {
+    if (!(view->fields & BIT(METRIC_MEMORY)) && went_with_its_node(view))
+        return zeros_fault(view, ZERO_RSS, PROVEN);
     if (!lacks(view, METRIC_MEMORY))
         return nothing_found();
     Judgement excuse = zeros_excuse(view, METRIC_MEMORY, cluster_gathers);
@@ -10,6 +19,7 @@ static Judgement judge(const StepView *view)
 }
 
 const Rule zero_rss = {.needs = BIT(METRIC_MEMORY) | FIELD_DURATION,
+                       .partly_with = FIELD_STATE | FIELD_DURATION,
                        .spoils = BIT(METRIC_MEMORY),
                        .causes = NO_REPORT_CAUSES | BIT(OOM_KILL) | BIT(GATHERER_FAULT),
                        .judge = judge};

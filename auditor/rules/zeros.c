@@ -1,6 +1,7 @@
 #include "rules/zeros.h"
 
 #include "rules/sampling.h"
+#include "rules/start.h"
 
 /* A row with nothing in it, for a reason that sampling has no part in, gets no other excuse. */
 static Cause excuse_in_rows(const StepView *view, Metric metric)
@@ -11,7 +12,7 @@ static Cause excuse_in_rows(const StepView *view, Metric metric)
     Cause unsampled = metric == METRIC_ENERGY ? sampling_too_short(view) : sampling_excuse(view);
     if (!view->blank)
         return unsampled;
-    if (view->job->state == STATE_RESIZING)
+    if (was_resized_at_will(view))
         return RESIZED;
     if (view->elapsed < MESSAGE_S)
         return step->exit_code ? NEVER_RAN : unsampled;
@@ -52,40 +53,45 @@ static bool nodes_sampled_later_jobs(const StepInCluster *at, Metric metric G_GN
     return at->nodes->count > 0;
 }
 
-static bool sampling_was_off(const StepView *view, bool lost)
+static Judgement sampling_was_off(const StepView *view, bool lost)
 {
-    return (!lost && ask_of_job(view, is_unsampled_on_several_nodes) &&
-            ask(view, nodes_sampled_later_jobs, METRIC_MEMORY)) ||
-           (!view->blank && logged_note(view, ABOUT_STEP, NOTE_SAMPLING_OFF));
+    if (!view->blank && logged_note(view, ABOUT_STEP, NOTE_SAMPLING_OFF))
+        return expected(SAMPLING_DISABLED);
+    return !lost && ask_of_job(view, is_unsampled_on_several_nodes) &&
+                   ask(view, nodes_sampled_later_jobs, METRIC_MEMORY)
+               ? inferred(SAMPLING_DISABLED)
+               : nothing_found();
 }
 
 Judgement zeros_excuse(const StepView *view, Metric metric, Question *is_gathered)
 {
-    int64_t span = view->step->end - view->step->start;
     Cause excuse = excuse_in_rows(view, metric);
+    bool is_guess = excuse == SHORT_STEP && view->elapsed >= long_step_s(view->site);
     bool missed_a_sample = excuse == SHORT_STEP && view->blank && view->step->id != STEP_EXTERN &&
-                           span >= view->site->sample_s + FIRST_SAMPLE_LAG_S &&
+                           view->sure_s >= view->site->sample_s + FIRST_SAMPLE_LAG_S &&
                            ask(view, step_as_short_has_memory, METRIC_MEMORY);
     if (excuse && !missed_a_sample)
-        return expected(excuse);
+        return is_guess ? inferred(excuse) : expected(excuse);
+    Judgement never_ran = start_never_came(view);
+    if (never_ran.certainty)
+        return never_ran;
     /* A row that is blank where the gatherer gives no CPU time was not lost: it is only short. */
     bool lost = view->blank &&
                 (!(view->fields & BIT(METRIC_CPU)) || ask(view, cluster_gathers, METRIC_CPU));
-    if (!lost && span < long_step_s(view->site))
+    if (!lost && view->span < long_step_s(view->site))
         return inferred(SHORT_STEP);
     if (!ask(view, is_gathered, metric))
-        return inferred(NOT_GATHERED);
+        return plugin_of(view->site, metric) == PLUGIN_OFF ? expected(NOT_GATHERED)
+                                                           : inferred(NOT_GATHERED);
     if (!lost && ask(view, is_below_learned_interval, metric))
         return inferred(SHORT_STEP);
-    if (metric != METRIC_ENERGY && sampling_was_off(view, lost))
-        return inferred(SAMPLING_DISABLED);
-    return nothing_found();
+    return metric == METRIC_ENERGY ? nothing_found() : sampling_was_off(view, lost);
 }
 
 Judgement zeros_fault(const StepView *view, Finding finding, Certainty certainty)
 {
     if (view->step->exit_code == EXIT_NO_REPORT)
         return fault(view, certainty, "slurmctld closed it without a report from any node");
-    return fault(view, certainty, "it ran %s and %s, unlike other steps",
-                 SPAN_TEXT(step_elapsed(view->step)), finding_info[finding].meaning);
+    return fault(view, certainty, "it ran %s and %s, unlike other steps", SPAN_TEXT(view->elapsed),
+                 finding_info[finding].meaning);
 }

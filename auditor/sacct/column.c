@@ -52,7 +52,7 @@ static const ListedColumn columns[] = {
     {"TRESUsageOutTot", &cell_tres, SAMPLED, MAYBE, SLOT_NONE},
     {"AllocTRES", &cell_tres, MAYBE, ALWAYS, SLOT_NONE},
     {"ReqTRES", &cell_tres, ALWAYS, NEVER, SLOT_NONE},
-    {"AveCPU", &cell_cpu, SAMPLED, SAMPLED, SLOT_NONE},
+    {"AveCPU", &cell_cpu, SAMPLED, SAMPLED, SLOT_OF(MEAN_CPU)},
     {"MinCPU", &cell_cpu, SAMPLED, SAMPLED, SLOT_NONE},
     {"AveCPUFreq", &cell_size, SAMPLED, MAYBE, SLOT_NONE},
     {"AvePages", &cell_size, SAMPLED, SAMPLED, SLOT_NONE},
@@ -93,6 +93,10 @@ static const struct {
     {"TRESUsageOutTot", METRIC_DISK_WRITE, SLOT_OF(DISK_WRITE)},
     {"TRESUsageInTot", METRIC_ENERGY, SLOT_OF(ENERGY)}, /* in the `Out` lists, energy is power */
     {"TRESUsageInTot", METRIC_SAMPLED_CPU, SLOT_OF(SAMPLED_CPU)},
+    {"TRESUsageInAve", METRIC_GPU_MEMORY, SLOT_OF(GPU_MEMORY)},
+    {"TRESUsageInAve", METRIC_GPU_LOAD, SLOT_OF(GPU_LOAD)},
+    {"TRESUsageInTot", METRIC_GPU_MEMORY, SLOT_OF(GPU_MEMORY)},
+    {"TRESUsageInTot", METRIC_GPU_LOAD, SLOT_OF(GPU_LOAD)},
 };
 
 #define HAS(slot) (1ULL << SLOT_##slot)
@@ -167,8 +171,10 @@ static void bind(Bindings *bindings, Binding binding, const char *name,
 /* A list that is cut short lacks keys, which would pass for zeros. */
 static Binding tres_binding(Metric metric, Slot slot, bool cut_lists)
 {
-    static const CellKind *const kinds[] = {
-        [BYTES] = &cell_size, [JOULES] = &cell_energy, [MICROSECONDS] = &cell_cpu};
+    static const CellKind *const kinds[] = {[BYTES] = &cell_size,
+                                            [JOULES] = &cell_energy,
+                                            [MICROSECONDS] = &cell_cpu,
+                                            [COUNT] = &cell_size};
     bool proves_zero = metric_info[metric].role != DETAIL || metric == METRIC_MEAN_MEMORY;
     return (Binding){cut_lists && proves_zero ? SLOT_NONE : slot, 0,
                      kinds[metric_info[metric].unit], metric_info[metric].tres};
@@ -177,11 +183,9 @@ static Binding tres_binding(Metric metric, Slot slot, bool cut_lists)
 void bindings_init(Bindings *bindings, const ListedColumn *const *listed, size_t count,
                    bool cut_lists)
 {
-    static const char *const lists[] = {[OWN_COLUMN] = "-",
-                                        [IN_MAX] = "TRESUsageInMax",
-                                        [IN_AVE] = "TRESUsageInAve",
-                                        [IN_MIN] = "TRESUsageInMin",
-                                        [OUT_MAX] = "TRESUsageOutMax"};
+    static const char *const lists[] = {
+        [OWN_COLUMN] = "-",          [IN_MAX] = "TRESUsageInMax",   [IN_AVE] = "TRESUsageInAve",
+        [IN_MIN] = "TRESUsageInMin", [OUT_MAX] = "TRESUsageOutMax", [ALLOCATED] = "AllocTRES"};
     *bindings = (Bindings){0};
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         bind(bindings, (Binding){columns[i].slot, 0, columns[i].kind, NULL}, columns[i].name,

@@ -125,7 +125,11 @@ void listed_fill_step(const ListedRow *row, const Bindings *bindings, Step *step
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         step->usage[metric] = number[SLOT_FIRST_USAGE + metric].value;
     settle_memory(row, bindings, step);
-    if (!listed_has(row, SLOT_OF(CPU)) && listed_has(row, SLOT_USER_CPU) &&
-        listed_has(row, SLOT_SYSTEM_CPU))
+    if (listed_has(row, SLOT_OF(CPU)) || !listed_has(row, SLOT_USER_CPU))
+        return;
+    /* Like the samples, UserCPU alone shows that the step used at least so much. */
+    if (listed_has(row, SLOT_SYSTEM_CPU))
         step->usage[METRIC_CPU] = number[SLOT_USER_CPU].value + number[SLOT_SYSTEM_CPU].value;
+    else if (!listed_has(row, SLOT_OF(SAMPLED_CPU)))
+        step->usage[METRIC_SAMPLED_CPU] = number[SLOT_USER_CPU].value;
 }

@@ -6,8 +6,7 @@
 #include "util/text.h"
 
 enum {
-    THREADS_PER_CPU = 2, /* Slurm's CPU may be a whole core */
-    READING_AGE_S = 30,  /* the default interval between energy readings */
+    READING_AGE_S = 30, /* the default interval between energy readings */
 };
 
 Truncation truncation_begin(const Bindings *bindings)

@@ -6,7 +6,7 @@
 #include "util/wallclock.h"
 
 /* Slurm's defaults. */
-enum { SAMPLE_S = 30, KILL_WAIT_S = 30 };
+enum { SAMPLE_S = 30, KILL_WAIT_S = 30, UNKILLABLE_S = 60 };
 
 /* Leaves *number alone where text is NULL. */
 static bool read_number(const char *text, const char *key, int64_t *number, GError **error)
@@ -58,8 +58,11 @@ static bool read_site(const Conf *conf, Site *site, GError **error)
         conf_get_item(conf, "accountingstorageparameters", "max_step_records");
     int64_t sample_s = SAMPLE_S;
     int64_t overtime_minutes = 0;
+    site->unkillable_s = UNKILLABLE_S;
     if (!read_number(task, "JobAcctGatherFrequency", &sample_s, error) ||
         !read_number(conf_get(conf, "killwait"), "KillWait", &site->kill_wait_s, error) ||
+        !read_number(conf_get(conf, "unkillablesteptimeout"), "UnkillableStepTimeout",
+                     &site->unkillable_s, error) ||
         !read_overtime(conf, &overtime_minutes, error) ||
         !read_number(records, "max_step_records", &site->max_step_records, error))
         return false;
@@ -67,6 +70,12 @@ static bool read_site(const Conf *conf, Site *site, GError **error)
     site->sample_s = sample_s ? sample_s : SAMPLE_S;
     site->gather = read_plugin(conf_get(conf, "jobacctgathertype"));
     site->energy = read_plugin(conf_get(conf, "acctgatherenergytype"));
+    site->energy_of_gpus = site->energy == PLUGIN_ON &&
+                           g_str_has_suffix(conf_get(conf, "acctgatherenergytype"), "gpu");
+    site->prolog = conf_get(conf, "prolog") || conf_get(conf, "prologslurmctld") ? PLUGIN_ON
+                   : g_hash_table_size(conf->values)                             ? PLUGIN_OFF
+                                                                                 : PLUGIN_UNSTATED;
+    site->stepmgr = has_item(conf, "slurmctldparameters", "enable_stepmgr");
     site->sample_stated = task || site->gather == PLUGIN_ON;
     site->overtime_s = overtime_minutes * MINUTE;
     site->steps_unstored = has_item(conf, "accountingstorageenforce", "nosteps") ||

@@ -115,6 +115,27 @@ static GArray *copy_on_nodes(const Unmatched *unmatched)
                : on_nodes;
 }
 
+static StepOnNode logged_on_node(const Logs *logs, uint32_t node, uint32_t step)
+{
+    const LoggedStep *logged = logs_find_logged(logs, node, step);
+    return (StepOnNode){.node = node_name(logs->index, node),
+                        .number = node,
+                        .launch = logged ? logged->launch : 0,
+                        .done = logged ? logged->done : 0};
+}
+
+/* The first node's extern step is the job's stepmgr, if it has one. */
+static StepOnNode find_first_extern(const Logs *logs, const IndexedJob *job)
+{
+    const IndexedStep *step = logs_find_step(logs, job->id, STEP_EXTERN, job->start);
+    if (!step || !job->end || job->undated || !indexed_nodes(logs->index, step)->count)
+        return (StepOnNode){0};
+    StepOnNode on_node = logged_on_node(logs, indexed_nodes(logs->index, step)->nodes[0],
+                                        (uint32_t)(step - indexed_step(logs->index, 0)));
+    judge_on_node(logs, &(WantedStep){.start = job->start, .end = job->end}, &on_node, job->end);
+    return on_node;
+}
+
 LogFacts logs_facts_of_step(const Logs *logs, const Job *job, const Step *row, uint32_t number)
 {
     const IndexedStep *step = indexed_step(logs->index, number);
@@ -125,11 +146,7 @@ LogFacts logs_facts_of_step(const Logs *logs, const Job *job, const Step *row, u
     GArray *on_nodes = copy_on_nodes(
         set->count || job->id_is_parent ? NULL : logs_find_unmatched(logs, job->id, step->id));
     for (uint32_t rank = 0; rank < set->count; rank++) {
-        const LoggedStep *logged = logs_find_logged(logs, set->nodes[rank], number);
-        StepOnNode on_node = {.node = node_name(logs->index, set->nodes[rank]),
-                              .number = set->nodes[rank],
-                              .launch = logged ? logged->launch : 0,
-                              .done = logged ? logged->done : 0};
+        StepOnNode on_node = logged_on_node(logs, set->nodes[rank], number);
         g_array_append_val(on_nodes, on_node);
     }
     if (job->id_is_parent)
@@ -137,6 +154,9 @@ LogFacts logs_facts_of_step(const Logs *logs, const Job *job, const Step *row, u
     int64_t horizon = job->end > step->start ? MIN(wanted.end, job->end) : wanted.end;
     LogFacts facts = gather_facts(logs, &wanted, on_nodes, horizon);
     facts.all_nodes = set->count > 0;
+    facts.by_stepmgr = logs->stepmgr_jobs[step->job];
+    if (!row->end || row->end == job->end)
+        facts.first_node = find_first_extern(logs, indexed_job(logs->index, step->job));
     log_facts_sum_up(&facts, job, row);
     return facts;
 }

@@ -7,6 +7,12 @@
 
 enum { ZONE_SAMPLES = 101 };
 
+/* Whether the row has the time of this line. A node of several may finish long before the rest. */
+static bool is_timed_by_row(const NodeStep *run, const Event *event)
+{
+    return event->is_done ? run->complete && (run->alone || run->early) : !run->early;
+}
+
 /* The median distance of lines from their rows; false if no line has a row. */
 static bool find_offset(const HostLog *host_log, const NodeSteps *node_steps, int64_t *offset)
 {
@@ -16,8 +22,7 @@ static bool find_offset(const HostLog *host_log, const NodeSteps *node_steps, in
     for (guint i = 0; i < len && count < ZONE_SAMPLES; i++) {
         const Event *event = &g_array_index(host_log->events, Event, len - 1 - i);
         const NodeStep *run = node_steps_find(node_steps, event, ZONE_SLACK_S);
-        if (!run || !run->start || event->time == TIME_UNDATED ||
-            (event->is_done && !(run->complete && run->alone)))
+        if (!run || !run->start || event->time == TIME_UNDATED || !is_timed_by_row(run, event))
             continue;
         int64_t distance = (int64_t)event->time - (event->is_done ? run->end : run->start);
         if (ABS(distance) <= ZONE_SLACK_S)
@@ -53,7 +58,8 @@ static NodeStep *find_run(const NodeSteps *node_steps, Event *event)
     if (!run || !run->start || event->time == TIME_UNDATED)
         return run;
     int64_t distance = (int64_t)event->time - (event->is_done ? run->end : run->start);
-    if (ABS(distance) <= CLOCK_SLACK_S)
+    bool is_within = event->time >= run->start && event->time <= run->end;
+    if (ABS(distance) <= CLOCK_SLACK_S || (is_within && run->early && !event->is_done))
         return run;
     if (ABS(ABS(distance) - HOUR) <= SAME_MOMENT_S)
         event->time += distance > 0 ? (uint32_t)-HOUR : HOUR;
@@ -88,6 +94,7 @@ static bool take_event(const NodeSteps *node_steps, Event *event, const GArray *
     if (rerun && g_array_index(unmatched, Event, rerun - 1).time <= event->time)
         return false;
     keep_nearer(&run->done, event->time, run->end);
+    run->by_stepmgr |= event->by_stepmgr;
     return true;
 }
 
@@ -131,13 +138,16 @@ static int64_t shifted(const PlacedLog *placed, int64_t time)
     return time <= TIME_UNDATED ? time : time - placed->offset;
 }
 
-static void merge_into_node(NodeLog *node, const PlacedLog *placed, const NodeSteps *node_steps,
+static void merge_into_node(Logs *logs, const PlacedLog *placed, const NodeSteps *node_steps,
                             const GArray *unnamed)
 {
+    NodeLog *node = &logs->nodes[placed->node];
     for (uint32_t i = 0; i < node->step_count; i++) {
         const NodeStep *run = &node_steps->runs[i];
         keep_nearer(&node->steps[i].launch, run->launch, run->start);
         keep_nearer(&node->steps[i].done, run->done, run->end);
+        if (run->by_stepmgr)
+            logs->stepmgr_jobs[indexed_step(logs->index, node->steps[i].step)->job] = true;
         note_skew(node, run, placed->log->zoned ? placed->offset : 0);
         /* A log without dates reaches as far as the steps that it names. */
         if (run->launch == TIME_UNDATED)
@@ -166,12 +176,25 @@ static void file_note(GHashTable *table, const void *key, Note *note)
     g_ptr_array_add(notes, note);
 }
 
+/* From 26.05 a cgroup is named for its job's SLUID, which is the key of the job's row. */
+static void name_job_by_key(const Logs *logs, uint32_t number, Note *note)
+{
+    const NodeLog *node = logs_node(logs, number);
+    for (uint32_t i = 0; !note->job && i < node->step_count; i++) {
+        const IndexedStep *step = indexed_step(logs->index, node->steps[i].step);
+        const IndexedJob *job = indexed_job(logs->index, step->job);
+        note->job = job->key == note->key ? job->id : 0;
+    }
+}
+
 static void move_note(Logs *logs, const PlacedLog *placed, const char *name, Note *note)
 {
     note->time = shifted(placed, note->time);
     note->last = shifted(placed, note->last);
     g_ptr_array_add(logs->notes, note);
     note->cluster = placed->node == NO_NODE ? ANY_CLUSTER : node_cluster(logs->index, placed->node);
+    if (note->key)
+        name_job_by_key(logs, placed->node, note);
     bool by_head = note->kind >= NOTE_NODE_FAILED;
     if (!by_head && (placed->log->last || placed->node != NO_NODE))
         note->node = name;
@@ -211,7 +234,7 @@ void join_host_log(Logs *logs, const PlacedLog *placed, NodeSteps *node_steps)
     const char *name = g_string_chunk_insert_const(
         logs->texts, is_known ? node_name(logs->index, placed->node) : placed->log->name);
     if (is_known)
-        merge_into_node(&logs->nodes[placed->node], placed, node_steps, unnamed);
+        merge_into_node(logs, placed, node_steps, unnamed);
     if (placed->unplaced)
         g_ptr_array_add(logs->unplaced, (char *)placed->log->file);
     unmatched_add(logs, placed, name, unmatched);

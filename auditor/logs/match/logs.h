@@ -28,7 +28,7 @@ LogFacts logs_facts_of_step(const Logs *logs, const Job *job, const Step *step, 
 LogFacts logs_facts_of_unmatched(const Logs *logs, const Job *job, const Step *step,
                                  const Unmatched *unmatched);
 /* Whether another job of the index ran on one of the step's nodes at the same time. */
-bool logs_is_shared(const Logs *logs, uint32_t step);
+bool logs_is_shared(Logs *logs, uint32_t step);
 /* When the logs show that the index's open job of that number ended; else 0. */
 int64_t logs_job_over(const Logs *logs, uint32_t job);
 

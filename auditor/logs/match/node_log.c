@@ -2,7 +2,6 @@
 
 enum {
     ID_BITS = 1 << 23,
-    NEIGHBOURS = 500,
     OLDEST_OPEN_S = 30 * DAY, /* how far back logs are read for a job that is still open */
 };
 
@@ -77,6 +76,7 @@ void logs_list_steps(Logs *logs)
     const LogRequest *request = &logs->request;
     logs->node_count = logs->index->nodes->len;
     logs->nodes = g_new0(NodeLog, logs->node_count + 1);
+    logs->stepmgr_jobs = g_new0(bool, logs->index->jobs->len + 1);
     logs->audited_ids = g_malloc0(ID_BITS / 8);
     logs->from = request->window.since ? request->window.since : NO_LIMIT;
     logs->to = request->window.since ? MIN(request->window.until, logs->request.now) : 0;
@@ -138,30 +138,4 @@ const Unmatched *logs_find_unmatched(const Logs *logs, uint32_t job, int32_t ste
                                            sizeof(void *), unmatched_compare)
                                  : NULL;
     return found ? *found : NULL;
-}
-
-static bool runs_beside(const Logs *logs, const IndexedStep *step, const LoggedStep *logged)
-{
-    const IndexedStep *other = indexed_step(logs->index, logged->step);
-    return other->job != step->job && other->start < indexed_step_end(logs->index, step) &&
-           step->start < indexed_step_end(logs->index, other);
-}
-
-bool logs_is_shared(const Logs *logs, uint32_t number)
-{
-    const IndexedStep *step = indexed_step(logs->index, number);
-    const NodeSet *set = indexed_nodes(logs->index, step);
-    for (uint32_t rank = 0; !indexed_job(logs->index, step->job)->undated && rank < set->count;
-         rank++) {
-        const NodeLog *node = &logs->nodes[set->nodes[rank]];
-        const LoggedStep *own = logs_find_logged(logs, set->nodes[rank], number);
-        /* The index is roughly in order of submission, so such a job is a neighbour. */
-        for (ptrdiff_t away = 1; own && away <= NEIGHBOURS; away++) {
-            if ((away <= own - node->steps && runs_beside(logs, step, own - away)) ||
-                (away < node->steps + node->step_count - own &&
-                 runs_beside(logs, step, own + away)))
-                return true;
-        }
-    }
-    return false;
 }

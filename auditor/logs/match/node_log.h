@@ -24,6 +24,7 @@ typedef struct {
     bool shows_stepd;    /* its log is of a kind that slurmstepd's lines reach */
     GArray *gaps; /* of uint32_t, sorted: when its log lacks a line that must have been written */
     GArray *unclaimed; /* of uint32_t: `done with` lines that name no step and fit none */
+    GArray *shared;    /* see shared.c; NULL until it is needed */
     const char *file;
     const Note *started; /* slurmd's last start */
     int64_t skew, skew_first, skew_last;
@@ -44,6 +45,7 @@ struct logs {
     GPtrArray *failures;
     unsigned files_read;
     uint64_t covered_steps;
+    bool *stepmgr_jobs;     /* by number: its extern step logged as its stepmgr */
     GHashTable *job_notes;  /* job id -> its notes, by step and time */
     GHashTable *node_notes; /* node name, or "" for the cluster -> the notes that name no job */
     GPtrArray *notes;       /* owns them all */

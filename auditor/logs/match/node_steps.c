@@ -27,7 +27,8 @@ NodeSteps *node_steps_new(const Logs *logs, uint32_t node)
             .end = (uint32_t)(job->undated ? NO_LIMIT : indexed_step_end(logs->index, step)),
             .next = *chain,
             .complete = step->complete,
-            .alone = indexed_nodes(logs->index, step)->count == 1};
+            .alone = indexed_nodes(logs->index, step)->count == 1,
+            .early = indexed_may_start_early(logs->index, step)};
         *chain = i + 1;
     }
     return node_steps;

@@ -9,6 +9,8 @@ typedef struct {
     uint32_t next; /* with the same hash, plus 1 */
     bool complete; /* its row shows that every node reported */
     bool alone;    /* on this node */
+    bool early;    /* its start may be long before its launch */
+    bool by_stepmgr;
 } NodeStep;
 
 typedef struct {

@@ -148,9 +148,11 @@ void logs_free(Logs *logs)
         g_free(logs->nodes[i].steps);
         g_array_unref(logs->nodes[i].gaps);
         g_array_unref(logs->nodes[i].unclaimed);
+        g_clear_pointer(&logs->nodes[i].shared, g_array_unref);
     }
     g_free(logs->nodes);
     g_free(logs->audited_ids);
+    g_free(logs->stepmgr_jobs);
     g_string_chunk_free(logs->texts);
     g_ptr_array_unref(logs->failures);
     g_hash_table_unref(logs->job_notes);

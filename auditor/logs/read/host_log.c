@@ -29,8 +29,9 @@ HostLog *host_log_new(Slice name)
 
 static bool repeats(const Note *note, const Message *message, int64_t time)
 {
-    return note && note->job == message->job && note->step == message->step && !message->host.len &&
-           time >= note->time && time - note->last <= REPEAT_S && note->kind != NOTE_SLURMD_FATAL &&
+    return note && note->job == message->job && note->step == message->step &&
+           note->key == message->key && !message->host.len && time >= note->time &&
+           time - note->last <= REPEAT_S && note->kind != NOTE_SLURMD_FATAL &&
            memcmp(note->numbers, message->numbers, sizeof note->numbers) == 0;
 }
 
@@ -50,6 +51,7 @@ static void add_note(HostLog *host_log, const Message *message, int64_t time, Sl
                    .last = time,
                    .job = message->job,
                    .step = message->step,
+                   .key = message->key,
                    .text = quote,
                    .file = host_log->file};
     memcpy(note->numbers, message->numbers, sizeof note->numbers);
@@ -81,7 +83,7 @@ static void add_event(HostLog *host_log, const LogLine *line, const Message *mes
     if (!message->job && !line->via_syslog)
         return;
     Event event = {message->job, message->job ? message->step : (int32_t)line->pid, (uint32_t)time,
-                   message->kind == NOTE_DONE};
+                   message->kind == NOTE_DONE, line->by_stepmgr};
     g_array_append_val(host_log->events, event);
 }
 

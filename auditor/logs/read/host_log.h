@@ -7,7 +7,7 @@ typedef struct {
     uint32_t job; /* 0 for a `done with` that names no step */
     int32_t step; /* for such a line, the process id */
     uint32_t time;
-    bool is_done;
+    bool is_done, by_stepmgr;
 } Event;
 
 typedef struct {

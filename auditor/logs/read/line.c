@@ -51,7 +51,8 @@ void log_line_set_body(LogLine *line, Slice body)
         return;
     if (slice_take(&body, "+"))
         slice_take_number(&body, &component);
-    if (!slice_take(&body, "]") && !slice_take(&body, " stepmgr]"))
+    line->by_stepmgr = slice_take(&body, " stepmgr");
+    if (!slice_take(&body, "]"))
         return;
     slice_take_spaces(&body);
     line->job = (uint32_t)job;
@@ -78,6 +79,24 @@ static void set_program(LogLine *line, Slice program)
         line->host = program;
 }
 
+/* From 25.11 slurmstepd's tag is any tail of its process title, `slurmstepd: [12.0]`, even an empty
+ * one. Moves past such a tag, with its process id, if the step's prefix follows. */
+static bool take_garbled_tag(Slice *text, LogLine *line)
+{
+    enum { MAX_TAG = sizeof "slurmstepd: [4294967295.interactive stepmgr][4294967295]: [" };
+    Slice rest = {text->at, MIN(text->len, MAX_TAG)};
+    if (!slice_take_past(&rest, "]: ["))
+        return false;
+    const char *pid = rest.at - strlen("]: [");
+    while (pid > text->at && g_ascii_isdigit(pid[-1]))
+        pid--;
+    if (pid == text->at || pid[-1] != '[' || (pid - 1 > text->at && pid[-2] != ']'))
+        return false;
+    slice_skip(text, (size_t)(rest.at - 1 - text->at));
+    set_program(line, slice_of("slurmstepd"));
+    return true;
+}
+
 /* `Mar  5 14:07:09 n01 slurmd[812]: ` */
 static bool take_syslog_header(Slice *text, LogLine *line)
 {
@@ -87,6 +106,9 @@ static bool take_syslog_header(Slice *text, LogLine *line)
         return false;
     line->stamp = stamp;
     line->host = slice_take_until(&rest, ' ');
+    *text = rest;
+    if (!slice_starts(rest, "slurmd") && take_garbled_tag(text, line))
+        return true;
     Slice tag = slice_take_until(&rest, ' ');
     tag.len -= tag.len && tag.at[tag.len - 1] == ':';
     set_program(line, slice_take_until(&tag, '['));

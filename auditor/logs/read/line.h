@@ -14,7 +14,7 @@ typedef enum {
 typedef struct {
     Stamp stamp;
     Writer writer;
-    bool by_stepd, via_syslog;
+    bool by_stepd, by_stepmgr, via_syslog;
     Slice label; /* the host name or path that clush, pdsh or grep put first */
     Slice host;  /* syslog's */
     uint32_t pid;

@@ -42,15 +42,21 @@ static const struct {
     {NOTE_KILLED, BY_JOB, "task %n: Killed$"},
     {NOTE_KILLED, BY_JOB, "tasks ~: Killed$"},
 
-    {NOTE_THREAD_LIMIT, BY_NODE, "pthread_create"},
-    {NOTE_THREAD_LIMIT, BY_NODE, "threadpool_create() failed"},
-    {NOTE_THREAD_LIMIT, BY_NODE | BY_JOB, "fork: ~" NO_THREADS},
-    {NOTE_THREAD_LIMIT, BY_NODE, "child fork: " NO_THREADS},
-    {NOTE_THREAD_LIMIT, BY_NODE, "Unable to fork grandchild"},
+    {NOTE_SLURM_THREAD_LIMIT, BY_NODE, "pthread_create"},
+    {NOTE_SLURM_THREAD_LIMIT, BY_NODE, "threadpool_create() failed"},
+    {NOTE_SLURM_THREAD_LIMIT, BY_NODE, "fork: ~" NO_THREADS},
+    {NOTE_SLURM_THREAD_LIMIT, BY_NODE, "child fork: " NO_THREADS},
+    {NOTE_SLURM_THREAD_LIMIT, BY_NODE, "Unable to fork grandchild"},
+    {NOTE_THREAD_LIMIT, BY_JOB, "fork: ~" NO_THREADS},
     {NOTE_THREAD_LIMIT, BY_KERNEL, "fork rejected by pids controller in %c"},
     {NOTE_THREAD_LIMIT, BY_JOB, "OpenBLAS blas_thread_init: pthread_create"},
     {NOTE_THREAD_LIMIT, BY_JOB, "can't start new thread"},
     {NOTE_THREAD_LIMIT, BY_JOB, "Thread creation failed: " NO_THREADS},
+
+    {NOTE_NOT_LAUNCHED, BY_NODE, "JobId=%i~ already killed, do not launch"},
+    {NOTE_NOT_LAUNCHED, BY_NODE, "Job %i already killed, do not launch"},
+    {NOTE_NOT_LAUNCHED, BY_NODE, "JobId=%i~ prolog failed status="},
+    {NOTE_NOT_LAUNCHED, BY_NODE, "[job %i] prolog failed status="},
 
     {NOTE_LAUNCH_FAILED, BY_NODE, "execve(): "},
     {NOTE_LAUNCH_FAILED, BY_NODE, "Could not open std"},
@@ -72,6 +78,8 @@ static const struct {
     {NOTE_GATHER_FAILED, BY_NODE, "There's an issue initializing memory or cpu controller"},
     {NOTE_GATHER_FAILED, BY_NODE, "Controller memory is not enabled"},
     {NOTE_GATHER_FAILED, BY_NODE, "Controller cpu is not enabled"},
+    {NOTE_GPU_FAILED, BY_NODE, "NVML: Failed to get "},
+    {NOTE_GPU_FAILED, BY_NODE, "RSMI: Failed to get usage"},
     {NOTE_SAMPLING_OFF, BY_NODE, "jobacct_gather dynamic logging disabled"},
 
     {NOTE_ENERGY_FAILED, BY_NODE, "_get_latest_stats: unable to open"},
@@ -91,6 +99,11 @@ static const struct {
 
     {NOTE_NODE_FAILED, BY_NODE, "*** %i~DUE TO NODE ~FAILURE"},
     {NOTE_CANCELLED, BY_NODE | BY_JOB, "*** %i~CANCELLED AT"},
+    /* srun says why it is about to kill the tasks. */
+    {NOTE_CANCELLED, BY_JOB, "First task exited %ns ago"},
+    {NOTE_CANCELLED, BY_JOB, "forcing job termination"},
+    {NOTE_CANCELLED, BY_JOB, "sending Ctrl-C to"},
+    {NOTE_CANCELLED, BY_JOB, "Node failure on "},
     {NOTE_SLURMD_STARTED, BY_NODE, "slurmd version %n.%n.%n"},
     {NOTE_BOOTED, BY_NODE, "CPUs=~Uptime=%n"},
     {NOTE_SLURMD_FATAL, BY_NODE, "slurmd initialization failed"},

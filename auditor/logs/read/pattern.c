@@ -52,11 +52,31 @@ static bool take_id(Slice *text, Message *message)
     return job <= UINT32_MAX;
 }
 
-/* `.../job_12/step_0/...`, in both versions of cgroups. */
+/* `/s` and thirteen digits of Crockford's base 32. */
+static bool take_sluid(Slice *text, uint64_t *key)
+{
+    static const char digits[] = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+    enum { SLUID_DIGITS = 13 };
+    while (slice_take_past(text, "/s")) {
+        size_t len = 0;
+        const char *digit = NULL;
+        for (*key = 0; len < text->len && (digit = memchr(digits, text->at[len], 32)); len++)
+            *key = *key << 5 | (uint64_t)(digit - digits);
+        if (len == SLUID_DIGITS) {
+            slice_skip(text, len);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `.../job_12/step_0/...` in both versions of cgroups, and from 26.05 `.../SLUID/step_0/...`. */
 static bool take_cgroup(Slice *text, Message *message)
 {
     uint64_t job = 0;
-    if (!slice_take_past(text, "/job_") || !slice_take_number(text, &job) || job > UINT32_MAX)
+    if (slice_find(*text, "/job_")
+            ? !slice_take_past(text, "/job_") || !slice_take_number(text, &job) || job > UINT32_MAX
+            : !take_sluid(text, &message->key))
         return false;
     message->job = (uint32_t)job;
     return !slice_take(text, "/step_") || step_id_take(text, &message->step);

@@ -10,6 +10,7 @@ typedef struct {
     NoteKind kind;
     uint32_t job;
     int32_t step;
+    uint64_t key;
     uint32_t numbers[3];
     Slice host;
 } Message;
