@@ -7,7 +7,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Slice list = {(const char *)data, size};
     g_autoptr(GString) longer = g_string_new("2=77,");
     g_string_append_len(longer, list.at, (gssize)list.len);
-    for (int id = 1; id <= 9; id++) {
+    static const uint32_t ids[] = {1, 2, 3, 6, 12, 21, 1001, 1002};
+    for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+        uint32_t id = ids[i];
         Amount expected = tres_find(list, id);
         g_assert(tres_find((Slice){longer->str, longer->len}, id) == (id == 2 ? 77 : expected));
     }

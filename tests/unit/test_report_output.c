@@ -1,5 +1,7 @@
 #include "sample.h"
 
+#include "cli/signals.h"
+#include "diagnose/incidents.h"
 #include "report/output.h"
 
 #include <fcntl.h>
@@ -13,13 +15,9 @@ static bool write_rows(OutputOptions options, uint32_t rows, GError **error)
     g_autoptr(Audit) audit = sample_audit(NOON);
     for (uint32_t id = 1; id <= rows; id++)
         sample_row(audit, id, "n1", NOON);
-    options.quiet = true;
-    int saved = dup(STDERR_FILENO);
-    int sink = open("/dev/null", O_WRONLY);
-    dup2(sink, STDERR_FILENO);
-    bool written = output_write(&options, audit, error);
-    dup2(saved, STDERR_FILENO);
-    return written;
+    incidents_group(audit);
+    g_autoptr(Output) output = output_new(&options, error);
+    return output && output_write(output, audit, error) && output_commit(output, error);
 }
 
 static void assert_begins(const char *path, const char *start)
@@ -57,7 +55,8 @@ static const struct {
 
 START_TEST(the_name_and_options_choose_the_format)
 {
-    ck_assert(output_check(&choices[_i].options, NULL));
+    g_autoptr(Output) output = output_new(&choices[_i].options, NULL);
+    ck_assert_ptr_nonnull(output);
     ck_assert_uint_eq(files_here(), 0);
     ck_assert(write_rows(choices[_i].options, 1, NULL));
     assert_begins(choices[_i].options.paths[0], choices[_i].start);
@@ -83,7 +82,7 @@ static const struct {
 START_TEST(a_mistake_is_found_before_any_work)
 {
     g_autoptr(GError) error = NULL;
-    ck_assert(!output_check(&mistakes[_i].options, &error));
+    ck_assert_ptr_null(output_new(&mistakes[_i].options, &error));
     assert_holds(error->message, mistakes[_i].message);
 }
 END_TEST
@@ -134,6 +133,7 @@ END_TEST
 
 static void assert_nothing_is_replaced(char *second, const char *message)
 {
+    signals_catch();
     file_put("r.txt", "old");
     g_autoptr(GError) error = NULL;
     ck_assert(!write_rows((OutputOptions){.paths = PATHS("r.txt", second)}, 5000, &error));

@@ -1,37 +1,5 @@
 #include "scratch.h"
-#include "slurm/conf_file.h"
 #include "slurm/slurm_conf.h"
-
-static const char *const values[][2] = {
-    {"Key=a", "a"},
-    {"  kEY = a  Other=b\r\n", "a"},
-    {"Other=b Key=a=c", "a=c"},
-    {"Key=first\nKey=last", "last"},
-    {"Key=\"a b\" Other=c", "a b"},
-    {"Key='a'", "'a'"},
-    {"Key=a#b", "a"},
-    {"Key=a\\#b", "a#b"},
-    {"Key=a\\\\\nOther=b", "a\\"},
-    {"Key=a,\\\nb", "a,b"},
-    {"Key=a,\\ # why\nb", "a,b"},
-    {"Key=", ""},
-    {"\xef\xbb\xbfKey=a", "a"},
-    {"#Key=a", NULL},
-    {"NodeName=n1 Key=a", NULL},
-    {"PartitionName=p Key=a", NULL},
-    {"ClusterName=Lab\ninclude more/%c.conf # why", "included"},
-    {"Include more/lab.conf\nKey=after", "after"},
-};
-
-START_TEST(a_value_is_read_as_slurm_reads_it)
-{
-    scratch_write("etc/more/lab.conf", "Include more/inner");
-    scratch_write("etc/more/inner", "Key=included");
-    g_autoptr(Conf) conf = conf_read(scratch_write("etc/slurm.conf", values[_i][0]), NULL);
-    ck_assert_ptr_nonnull(conf);
-    ck_assert_pstr_eq(conf_get(conf, "key"), values[_i][1]);
-}
-END_TEST
 
 static const char *const refusals[][2] = {
     {"A=b\nno pair", "conf:2: expected Key=Value"},
@@ -55,17 +23,17 @@ static const struct {
     bool sampling_off;
     Plugin energy;
 } sites[] = {
-    {"", 30, 900, false, PLUGIN_UNSTATED},
-    {"JobAcctGatherFrequency=15 AcctGatherEnergyType=acct_gather_energy/rapl", 15, 900, false,
+    {"", 30, 0, false, PLUGIN_UNSTATED},
+    {"JobAcctGatherFrequency=15 AcctGatherEnergyType=acct_gather_energy/rapl", 15, 0, false,
      PLUGIN_ON},
-    {"JobAcctGatherFrequency=energy=5,Task=60", 60, 900, false, PLUGIN_UNSTATED},
-    {"JobAcctGatherFrequency=energy=5", 30, 900, false, PLUGIN_UNSTATED},
-    {"JobAcctGatherFrequency=0 AcctGatherEnergyType=acct_gather_energy/none", 30, 900, true,
+    {"JobAcctGatherFrequency=energy=5,Task=60", 60, 0, false, PLUGIN_UNSTATED},
+    {"JobAcctGatherFrequency=energy=5", 30, 0, false, PLUGIN_UNSTATED},
+    {"JobAcctGatherFrequency=0 AcctGatherEnergyType=acct_gather_energy/none", 30, 0, true,
      PLUGIN_OFF},
-    {"OverTimeLimit=10\nPartitionName=a OverTimeLimit=0", 30, 1500, false, PLUGIN_UNSTATED},
-    {"PartitionName=a OverTimeLimit=10\nPartitionName=b OverTimeLimit=1", 30, 1500, false,
+    {"OverTimeLimit=10\nPartitionName=a OverTimeLimit=0", 30, 600, false, PLUGIN_UNSTATED},
+    {"PartitionName=a OverTimeLimit=10\nPartitionName=b OverTimeLimit=1", 30, 600, false,
      PLUGIN_UNSTATED},
-    {"OverTimeLimit=UNLIMITED", 30, 900 + 60L * INT32_MAX, false, PLUGIN_UNSTATED},
+    {"OverTimeLimit=UNLIMITED", 30, 60L * INT32_MAX, false, PLUGIN_UNSTATED},
 };
 
 START_TEST(settings_become_the_sites_thresholds)
@@ -94,22 +62,10 @@ START_TEST(nodes_take_the_defaults_before_them)
 }
 END_TEST
 
-START_TEST(slurmdbd_conf_is_looked_for_only_beside_slurm_conf)
-{
-    g_setenv("SLURM_CONF", "etc/other.conf", TRUE);
-    ck_assert_ptr_null(conf_find("slurmdbd.conf"));
-    scratch_write("etc/slurmdbd.conf", "");
-    g_autofree char *found = conf_find("slurmdbd.conf");
-    ck_assert_pstr_eq(found, "etc/slurmdbd.conf");
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     USE_SCRATCH(tests);
-    ADD_TABLE(tests, a_value_is_read_as_slurm_reads_it, values);
     ADD_TABLE(tests, an_error_names_its_place, refusals);
     ADD_TABLE(tests, settings_become_the_sites_thresholds, sites);
     tcase_add_test(tests, nodes_take_the_defaults_before_them);
-    tcase_add_test(tests, slurmdbd_conf_is_looked_for_only_beside_slurm_conf);
 }

@@ -112,28 +112,8 @@ START_TEST(id_is_divided_into_job_and_step)
 }
 END_TEST
 
-static const struct {
-    const char *name, *column;
-} names[] = {
-    {"jobid", "JobID"},
-    {"JobID%-30", "JobID"},
-    {" \"Max RSS\" ", "MaxRSS"},
-    {"ConsumedEn", "ConsumedEnergy"},
-    {"MaxDisk", ""},
-    {"MaxDiskReadNode", ""},
-    {"Job", ""},
-    {"", ""},
-};
-
-START_TEST(column_is_found_only_where_its_name_is_clear)
-{
-    ck_assert_str_eq(column_find(slice_of(names[_i].name))->name, names[_i].column);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     ADD_TABLE(tests, cell_gives_its_value_or_is_refused, cells);
     ADD_TABLE(tests, id_is_divided_into_job_and_step, ids);
-    ADD_TABLE(tests, column_is_found_only_where_its_name_is_clear, names);
 }

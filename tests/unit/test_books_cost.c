@@ -1,6 +1,23 @@
 /* How much allocated time has wrong figures. */
 #include "books/cost.h"
-#include "scene.h"
+#include "suite.h"
+
+#pragma GCC diagnostic ignored "-Woverride-init"
+
+enum { START = 1699963200, END = START + 600 };
+
+/* Each macro's arguments replace its defaults. */
+#define STEP(...)                                                                                  \
+    {                                                                                              \
+        .state = STATE_COMPLETED, .start = START, .end = END, __VA_ARGS__                          \
+    }
+#define JOB(...)                                                                                   \
+    {                                                                                              \
+        .id = 7, .state = STATE_COMPLETED, .node_count = 1, .start = START, .end = END,            \
+        __VA_ARGS__                                                                                \
+    }
+#define OPEN .state = STATE_RUNNING, .end = 0
+#define RUNNING OPEN, .as_of = END
 
 #define WIDE_JOB(...)                                                                              \
     JOB(.node_count = 2, .cpus = 8, .account = "physics", .measured = 1U << METRIC_MEMORY,         \
@@ -149,7 +166,7 @@ static const struct {
 
 START_TEST(missing_energy_is_the_usual_draw_less_what_was_recorded)
 {
-    Row row = {.step.energy = energies[_i].recorded,
+    Row row = {.step.usage[METRIC_ENERGY] = energies[_i].recorded,
                .verdict = {.spoiled = energies[_i].spoiled, .findings = energies[_i].findings}};
     ck_assert_msg(cost_missing_joules(&row, energies[_i].watts, 10) == energies[_i].missing, "%s",
                   energies[_i].why);

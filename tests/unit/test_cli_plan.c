@@ -42,6 +42,14 @@ START_TEST(the_window_defaults_to_a_settled_day)
 }
 END_TEST
 
+START_TEST(a_job_may_pass_its_limit_by_a_quarter_of_an_hour)
+{
+    g_auto(Typed) typed = {0};
+    type(&typed, "");
+    ck_assert_int_eq(typed.plan.conf->site.overtime_s, 900);
+}
+END_TEST
+
 static const struct {
     const char *arguments;
     bool selected;
@@ -88,5 +96,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     ADD_TABLE(tests, the_window_defaults_to_a_settled_day, windows);
+    tcase_add_test(tests, a_job_may_pass_its_limit_by_a_quarter_of_an_hour);
     ADD_TABLE(tests, a_selection_takes_what_meets_all_of_it, selections);
 }

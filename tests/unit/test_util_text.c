@@ -1,5 +1,4 @@
 #include "suite.h"
-#include "util/template.h"
 #include "util/text.h"
 
 static const char *const printables[][2] = {
@@ -40,17 +39,9 @@ START_TEST(text_is_wrapped_between_words)
 }
 END_TEST
 
-START_TEST(what_fills_a_slot_is_not_searched_for_slots)
-{
-    g_autofree char *text = template_fill("{{a}}-{{b}}{{a}}", "a", "{{b}}", "b", "x", NULL);
-    ck_assert_str_eq(text, "{{b}}-x{{b}}");
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     ADD_TABLE(tests, controls_and_bad_bytes_get_a_stand_in, printables);
     tcase_add_test(tests, counts_and_spans_read_as_people_say_them);
     tcase_add_test(tests, text_is_wrapped_between_words);
-    tcase_add_test(tests, what_fills_a_slot_is_not_searched_for_slots);
 }

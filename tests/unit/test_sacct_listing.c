@@ -25,13 +25,13 @@ static void describe_step(GString *text, const Step *step)
     g_string_append_printf(text, " [%s", STEP_LABEL(step->id));
     describe_time(text, " ", step->start);
     describe_time(text, "-", step->end);
-    describe_metric(text, "rss", step->max_rss);
-    describe_metric(text, "ave", step->ave_rss);
-    describe_metric(text, "min", step->min_rss);
-    describe_metric(text, "read", step->disk_read);
-    describe_metric(text, "energy", step->energy);
-    describe_metric(text, "cpu", step->cpu_us);
-    describe_metric(text, "sampled", step->sampled_cpu_ms);
+    describe_metric(text, "rss", step->usage[METRIC_MEMORY]);
+    describe_metric(text, "ave", step->usage[METRIC_MEAN_MEMORY]);
+    describe_metric(text, "min", step->usage[METRIC_LEAST_MEMORY]);
+    describe_metric(text, "read", step->usage[METRIC_DISK]);
+    describe_metric(text, "energy", step->usage[METRIC_ENERGY]);
+    describe_metric(text, "cpu", step->usage[METRIC_CPU]);
+    describe_metric(text, "sampled", step->usage[METRIC_SAMPLED_CPU]);
     if (step->suspended_s)
         describe_time(text, " suspended=", step->suspended_s);
     if (step->exit_code)
@@ -284,8 +284,12 @@ static const Example examples[] = {
      "1 1-1 [0 1-1 rss=1030 ave=1027 min=1027] [1 1-1 rss=1020 ave=1020] "
      "[2 1-1 rss=2048 ave=1024 min=2048]"},
     {.why = "TRES lists",
-     "JobID|TRESUsageInMax|TRESUsageInTot\n1||\n1.0|vmem=9,mem=5,fs/disk=6|cpu=00:00:02,energy=7\n",
-     "1 1-1 [0 1-1 rss=5 read=6 energy=7 sampled=2000]"},
+     "JobID|TRESUsageInMax|TRESUsageInTot\n1||\n1.0|cpu=00:00:02,vmem=9,mem=5,fs/"
+     "disk=6|cpu=00:00:04,energy=7\n",
+     "1 1-1 [0 1-1 rss=5 read=6 energy=7 sampled=2000000]"},
+    {.why = "TRES totals stand in",
+     "JobID|TRESUsageInTot\n1|\n1.0|cpu=00:00:02,energy=7\n",
+     "1 1-1 [0 1-1 energy=7 sampled=2000000]"},
     {.why = "exact energy is preferred",
      "JobID|ConsumedEnergy|ConsumedEnergyRaw\n1||\n1.0|1.23K|1234\n",
      "1 1-1 [0 1-1 energy=1234]"},
@@ -379,7 +383,7 @@ static void count_steps(void *context, const Job *job)
     unsigned *seen = context;
     ck_assert_int_eq(job->end, EPOCH + 100 + job->id);
     for (size_t i = 0; i < job->step_count; i++) {
-        ck_assert_uint_eq(job->steps[i].max_rss, job->id);
+        ck_assert_uint_eq(job->steps[i].usage[METRIC_MEMORY], job->id);
         seen[job->steps[i].id]++;
     }
 }
