@@ -86,7 +86,7 @@ const OptionInfo option_info[] = {
          "the most that one node can draw (default: 30000)"),
     HEADING("Logs (default: SlurmdLogFile, where it can be read)"),
     LIST("logs", 0, READS_LOGS | NOTED_BY_PRINT_SQL, logs, "PATH",
-         "a file, a folder, a pattern with %n or %h, or -; repeatable"),
+         "a file, a folder, a pattern with %n or %h, or -; repeatable; /dev/null for none"),
     TEXT("log-command", 0, JUDGES | ONLY_ONCE, log_command, "CMD",
          "read what CMD prints; it is given $AUDIT_NODES, $AUDIT_NODES_FILE, $AUDIT_SINCE and "
          "$AUDIT_UNTIL"),

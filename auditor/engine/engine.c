@@ -33,19 +33,41 @@ static void describe_clusters(Run *run)
     }
 }
 
-static void give_notices(Run *run)
+/* Nearly every rule needs to know how long a step ran, and then its usage or its times. */
+static bool allows_most_checks(Fields fields)
 {
-    Audit *audit = run->audit;
-    for (guint i = 0; i < run->source->notices->len; i++)
-        audit_notice(audit, "%s", (char *)run->source->notices->pdata[i]);
-    if (audit->narrowed && !audit->tally.jobs && !audit->tally.deferred_jobs)
-        audit_notice(audit, "no job matches %s", run->plan->selection.text);
-    g_autofree char *ruled_out = findings_text(rules_ruled_out(run->source->fields));
-    g_autofree char *columns = listing_columns_for(~run->source->fields);
+    Fields enough = FIELD_TIMES;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        enough |= metric_info[metric].role != DETAIL ? BIT(metric) : 0;
+    return (fields & FIELD_DURATION) && (fields & enough);
+}
+
+static void report_lacking_columns(Audit *audit, Fields fields)
+{
+    g_autofree char *ruled_out = findings_text(rules_ruled_out(fields));
+    g_autofree char *columns = listing_columns_for(~fields);
+    if (!allows_most_checks(fields))
+        g_ptr_array_add(
+            audit->failures,
+            g_strdup_printf(
+                "this listing's columns rule out most checks; it lacks %s (see --print-sacct)",
+                columns));
     if (*ruled_out)
         audit_notice(audit, "this listing cannot show: %s%s%s%s", ruled_out,
                      *columns ? "; it lacks " : "", columns,
                      *columns ? " (see --print-sacct)" : "");
+}
+
+static void give_notices(Run *run)
+{
+    Audit *audit = run->audit;
+    for (guint i = 0; i < run->source->failures->len; i++)
+        g_ptr_array_add(audit->failures, g_strdup(run->source->failures->pdata[i]));
+    for (guint i = 0; i < run->source->notices->len; i++)
+        audit_notice(audit, "%s", (char *)run->source->notices->pdata[i]);
+    if (audit->narrowed && !audit->tally.jobs && !audit->tally.deferred_jobs)
+        audit_notice(audit, "no job matches %s", run->plan->selection.text);
+    report_lacking_columns(audit, run->source->fields);
 }
 
 bool run_audit(Run *run, const Plan *plan, RowsWanted wanted, GError **error)

@@ -35,8 +35,9 @@ struct source {
     char *name;
     GPtrArray *clusters; /* names; a listing adds to them as it is scanned */
     Fields fields;
-    int64_t as_of;      /* when a listing was made, once it has been scanned; else 0 */
-    GPtrArray *notices; /* what the user should know about this input */
+    int64_t as_of;       /* when a listing was made, once it has been scanned; else 0 */
+    GPtrArray *notices;  /* what the user should know about this input */
+    GPtrArray *failures; /* what it is known to lack, so that the audit is incomplete */
 };
 
 static inline void source_free(Source *source)
@@ -46,6 +47,7 @@ static inline void source_free(Source *source)
     g_free(source->name);
     g_ptr_array_unref(source->clusters);
     g_ptr_array_unref(source->notices);
+    g_ptr_array_unref(source->failures);
     source->free(source);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)

@@ -82,6 +82,30 @@ static bool add_report(Output *output, const char *path, GError **error)
     return true;
 }
 
+static bool has_format(const Output *output, const Format *format)
+{
+    for (size_t i = 0; i < output->count; i++) {
+        if (output->reports[i].format == format)
+            return true;
+    }
+    return false;
+}
+
+static bool refuse_unused_options(const Output *output, GError **error)
+{
+    const OutputOptions *options = output->options;
+    if (options->format && !has_format(output, format_find(options->format)))
+        return fail(error,
+                    "--format %s does not apply, as the name of each --output gives another "
+                    "format; leave it out, or add -o - for standard output",
+                    options->format);
+    if ((options->delimiter || options->excel) && !has_format(output, &csv_format))
+        return fail(error,
+                    "%s does not apply, as no report is CSV; leave it out, or add -o FILE.csv",
+                    options->excel ? "--excel" : "--delimiter");
+    return true;
+}
+
 static bool add_reports(Output *output, size_t count, GError **error)
 {
     const OutputOptions *options = output->options;
@@ -92,7 +116,7 @@ static bool add_reports(Output *output, size_t count, GError **error)
             !choose_format(&output->reports[i], options, count == 1, error))
             return false;
     }
-    return read_dialect(options, &output->dialect, error);
+    return read_dialect(options, &output->dialect, error) && refuse_unused_options(output, error);
 }
 
 Output *output_new(const OutputOptions *options, GError **error)

@@ -123,15 +123,38 @@ static void notice(Listing *listing, size_t count, const char *noun, const char 
                                                                  COUNT_TEXT(count, noun), text));
 }
 
-static void add_notices(Listing *listing, const FirstPass *pass, IndexCounts counts)
+static void report_skipped(Listing *listing)
 {
     ListedRows *rows = listing->rows;
-    const Repairs *repairs = &listing->builder.repairs;
-    if (rows->skipped) {
-        g_autofree char *text = g_strdup_printf("passed over as not being rows, from line %zu on",
-                                                rows_line_at(rows, rows->first_skipped));
-        notice(listing, rows->skipped, "line", text);
+    const Source *source = &listing->source;
+    for (Remark remark = 0; remark < REMARK_KINDS; remark++) {
+        if (!rows->skipped[remark].count)
+            continue;
+        size_t count = rows->skipped[remark].count;
+        size_t line = rows_line_at(rows, rows->skipped[remark].first);
+        if (remark == REMARK_HARMLESS)
+            g_ptr_array_add(
+                source->notices,
+                g_strdup_printf("%s: %s passed over as not being rows, from line %zu on",
+                                source->name, COUNT_TEXT(count, "line"), line));
+        else if (remark == REMARK_ROW)
+            g_ptr_array_add(source->failures,
+                            g_strdup_printf("%s: %s passed over for not fitting the columns, from "
+                                            "line %zu on; save the output of `sacct -P` unchanged",
+                                            source->name, COUNT_TEXT(count, "row"), line));
+        else
+            g_ptr_array_add(
+                source->failures,
+                g_strdup_printf(
+                    "%s: rows may be missing, as line %zu is an error; run sacct again: %s",
+                    source->name, line, rows->complaint));
     }
+}
+
+static void add_notices(Listing *listing, const FirstPass *pass, IndexCounts counts)
+{
+    const Repairs *repairs = &listing->builder.repairs;
+    report_skipped(listing);
     notice(listing, pass->repeated + counts.outdated, "repeated job", "counted once");
     notice(listing, repairs->repeated_steps, "repeated step", "counted once");
     notice(listing, counts.lineless, "step", "without a job line, so not compared with a job");
@@ -159,6 +182,10 @@ static bool read_through(Listing *listing, FirstPass *pass, JobSink *sink, void 
     }
     if (pass->steps || listing->truncation.outside)
         return true;
+    if (rows->complaint)
+        return rows_fail(rows, rows->skipped[REMARK_ERROR].first, error,
+                         "nothing to audit, as an error stands in place of the steps: %s",
+                         rows->complaint);
     return fail(error, "nothing to audit: %s has %s and no step rows%s", listing->source.name,
                 COUNT_TEXT(pass->jobs, "job row"), pass->jobs ? "; run sacct without -X" : "");
 }
@@ -231,7 +258,8 @@ Source *listing_open(const ListingOptions *options, GError **error)
                                .name = g_strdup(reader_name(rows->reader)),
                                .clusters = g_ptr_array_new_with_free_func(g_free),
                                .fields = bindings_fields(&rows->layout.bindings),
-                               .notices = g_ptr_array_new_with_free_func(g_free)};
+                               .notices = g_ptr_array_new_with_free_func(g_free),
+                               .failures = g_ptr_array_new_with_free_func(g_free)};
     listing->truncation = truncation_begin(&rows->layout.bindings);
     builder_init(&listing->builder, rows, listing->source.clusters, options->cluster);
     return &listing->source;

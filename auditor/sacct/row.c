@@ -9,6 +9,7 @@ enum {
     MAX_NAME_LINES = 3,
     MAX_TITLE_LINES = 100,
     MAX_QUOTED = 60,
+    MAX_COMPLAINT = 200,
 };
 
 #define SAVE_AGAIN "save the output of `sacct -P` unchanged"
@@ -188,6 +189,19 @@ static bool names_have_lines(const Layout *layout)
     return false;
 }
 
+static void keep_complaint(ListedRows *rows, Slice line)
+{
+    if (!rows->complaint)
+        rows->complaint = g_strndup(line.at, MIN(line.len, MAX_COMPLAINT));
+}
+
+static bool pass_over(ListedRows *rows, Remark remark)
+{
+    if (rows->skipped[remark].count++ == 0)
+        rows->skipped[remark].first = rows->row.offset;
+    return true;
+}
+
 /* Sets *is_row if line turns out to begin one; else the line is passed over or refused. */
 static bool read_odd_line(ListedRows *rows, Slice line, Outcome outcome, bool *is_row,
                           GError **error)
@@ -203,6 +217,11 @@ static bool read_odd_line(ListedRows *rows, Slice line, Outcome outcome, bool *i
                rows_fail(rows, offset, error,
                          "a header with other columns begins another listing; audit each alone");
     }
+    Remark remark = remark_of_line(line, offset >= rows->body);
+    if (remark == REMARK_ERROR) {
+        keep_complaint(rows, line);
+        return pass_over(rows, remark);
+    }
     g_string_append_len(g_string_truncate(rows->record, 0), line.at, (gssize)line.len);
     bool resembles = resembles_row(rows, line);
     if (outcome != LINE_AMBIGUOUS && names_have_lines(layout) &&
@@ -210,13 +229,11 @@ static bool read_odd_line(ListedRows *rows, Slice line, Outcome outcome, bool *i
         !join_lines(rows, resembles && offset >= rows->body ? MAX_ROW_LINES : MAX_NAME_LINES,
                     is_row, error))
         return false;
-    if (*is_row || (offset < rows->body && !resembles))
+    if (*is_row || (offset < rows->body && !resembles && remark == REMARK_HARMLESS))
         return true;
     if (offset >= rows->body && (resembles || outcome == LINE_AMBIGUOUS))
         return refuse_line(rows, (Slice){rows->record->str, rows->record->len}, error);
-    if (rows->skipped++ == 0)
-        rows->first_skipped = offset;
-    return true;
+    return pass_over(rows, remark);
 }
 
 bool rows_next(ListedRows *rows, GError **error)
@@ -305,6 +322,9 @@ static bool refuse_layout(const ListedRows *rows, const ListingOptions *options,
     const char *name = reader_name(rows->reader);
     if (lines == 0)
         return fail(error, "nothing to audit: %s is empty", name);
+    if (rows->complaint)
+        return fail(error, "nothing to audit: %s holds an error in place of rows: %s", name,
+                    rows->complaint);
     if (options->fields)
         return fail(error,
                     "%s: no row fits the %s of --sacct-fields; give it the list that sacct was "
@@ -337,6 +357,8 @@ static bool find_layout(ListedRows *rows, const ListingOptions *options, GError 
         }
         if (options->fields && fits_fields(rows, line, options->delimiter))
             return true;
+        if (lines <= MAX_TITLE_LINES && remark_of_line(line, false) == REMARK_ERROR)
+            keep_complaint(rows, line);
     }
     return refuse_layout(rows, options, lines, error);
 }
@@ -374,6 +396,7 @@ void rows_free(ListedRows *rows)
     if (!rows)
         return;
     reader_free(rows->reader);
+    g_free(rows->complaint);
     g_string_free(rows->record, TRUE);
     g_string_free(rows->unquoted, TRUE);
     g_free(rows);

@@ -2,6 +2,7 @@
 #pragma once
 #include "sacct/layout.h"
 #include "sacct/options.h"
+#include "sacct/remark.h"
 #include "util/reader.h"
 
 typedef struct {
@@ -11,16 +12,22 @@ typedef struct {
     CellValue number[SLOT_COUNT];
 } ListedRow;
 
+/* The lines of one kind that were passed over. */
+typedef struct {
+    size_t count;
+    int64_t first; /* its offset */
+} Skipped;
+
 typedef struct {
     Reader *reader;
     Layout layout;
-    ListedRow row;         /* the current one, whose text lasts until the next move */
-    int64_t begin;         /* of the file's text */
-    int64_t body;          /* before this, any line may be a title */
-    size_t skipped;        /* lines that were taken for remarks */
-    int64_t first_skipped; /* its offset */
-    const Binding *bad;    /* the cell that the last line failed on */
-    bool unclosed;         /* the last line ended within quotes */
+    ListedRow row; /* the current one, whose text lasts until the next move */
+    int64_t begin; /* of the file's text */
+    int64_t body;  /* before this, any line may be a title */
+    Skipped skipped[REMARK_KINDS];
+    char *complaint;    /* the first error that stands among the rows; may be NULL */
+    const Binding *bad; /* the cell that the last line failed on */
+    bool unclosed;      /* the last line ended within quotes */
     GString *record, *unquoted;
     Slice pieces[MAX_PIECES], cells[MAX_COLUMNS];
 } ListedRows;

@@ -205,7 +205,7 @@ class Examples(NightlyTest):
         return said[1]
 
     def test_the_cron_line_speaks_only_of_news(self):
-        line = re.search(r"\* slurm (cd .*)", (EXAMPLES / "slurm-audit.cron").read_text())[1]
+        line = re.search(r"\* root (cd .*)", (EXAMPLES / "slurm-audit.cron").read_text())[1]
         self.assertIn("stepd_died", self.play(line.replace("\\%", "%")))
 
     def test_the_service_mails_only_news_under_a_subject(self):

@@ -94,6 +94,7 @@ static void check_reading(const Example *example)
     ck_assert_msg(jobs, "%s: %s", example->why, error ? error->message : "");
     ck_assert_msg(strcmp(jobs, example->expected) == 0, "%s: %s", example->why, jobs);
     const char *notice = source->notices->len ? source->notices->pdata[0] : "";
+    ck_assert_msg(!source->failures->len, "%s: incomplete", example->why);
     ck_assert_msg(example->notice ? strstr(notice, example->notice) != NULL : !*notice, "%s: %s",
                   example->why, notice);
 }

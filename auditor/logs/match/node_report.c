@@ -2,6 +2,8 @@
 #include "logs/match/node_log.h"
 #include "util/text.h"
 
+#include <errno.h>
+
 enum { NAMED_FILES = 3 };
 
 typedef struct {
@@ -95,6 +97,13 @@ static void name_files(Audit *audit, const GPtrArray *paths, const char *problem
         audit_notice(audit, "%s %s", problem, COUNT_TEXT(paths->len - NAMED_FILES, "other file"));
 }
 
+static char *with_advice(const char *failure)
+{
+    bool is_forbidden = g_str_has_suffix(failure, g_strerror(EACCES));
+    return g_strconcat(failure, is_forbidden ? "; run audit as a user who may read the logs" : "",
+                       NULL);
+}
+
 void logs_report(const Logs *logs, const GPtrArray *clusters, Audit *audit)
 {
     NodeReport report = {logs, clusters, audit};
@@ -102,7 +111,7 @@ void logs_report(const Logs *logs, const GPtrArray *clusters, Audit *audit)
     audit->tally.log_files = logs->files_read;
     audit->tally.covered_steps = logs->covered_steps;
     for (guint i = 0; i < logs->failures->len; i++)
-        g_ptr_array_add(audit->failures, g_strdup(logs->failures->pdata[i]));
+        g_ptr_array_add(audit->failures, with_advice(logs->failures->pdata[i]));
     for (uint32_t i = 0; i < logs->node_count; i++)
         report_node(&report, i);
     g_autoptr(GList) names =

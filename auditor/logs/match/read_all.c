@@ -1,6 +1,7 @@
 /* Finds the logs, reads them on several threads, and puts what they gave in order. */
 #include "logs/match/coverage.h"
 #include "logs/match/read_node.h"
+#include "logs/match/sources.h"
 #include "logs/match/unmatched.h"
 #include "logs/read/command.h"
 #include "util/error.h"
@@ -11,12 +12,15 @@ enum { MAX_THREADS = 8 };
 
 static bool find_files(LogFiles *files, const LogRequest *request, GError **error)
 {
+    /* As with --slurm-conf, this is how to do without. */
+    if (request->paths && !request->paths[1] && g_str_equal(request->paths[0], "/dev/null"))
+        return true;
     for (char **path = request->paths; path && *path; path++) {
         if (!log_files_add(files, *path, error))
             return false;
     }
     if (!request->paths && !request->command && request->default_path)
-        log_files_add_matches(files, request->default_path, true);
+        log_files_add_default(files, request->default_path);
     return !request->paths || request->command || files->groups->len || files->failures->len ||
            fail(error, "found no file in %s; give --logs the folder that holds the slurmd logs",
                 request->paths[0]);
@@ -119,6 +123,7 @@ Logs *logs_read(const LogRequest *request, const StepIndex *index, GError **erro
     g_hash_table_foreach(logs->job_notes, sort_notes, NULL);
     g_hash_table_foreach(logs->node_notes, sort_notes, NULL);
     g_array_sort(logs->timeline, timeline_compare);
+    sources_check(logs);
     g_ptr_array_sort(logs->failures, name_compare);
     unmatched_settle(logs);
     if (logs_were_read(logs))

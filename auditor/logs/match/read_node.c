@@ -210,8 +210,23 @@ static void report_files(const GroupReading *reading)
     pthread_mutex_unlock(&reading->logs->lock);
 }
 
+static GroupYield yield_of(const GroupReading *reading)
+{
+    GroupYield gave = {.was_read = true,
+                       .failed = reading->failures->len > 0,
+                       .has_text = reading->strange_files->len > 0,
+                       .node = reading->node};
+    for (guint i = 0; i < reading->host_logs->len; i++) {
+        const PlacedLog *placed = reading->host_logs->pdata[i];
+        int64_t last = placed->log->last;
+        gave.has_lines |= placed->log->file != NULL;
+        gave.last = MAX(gave.last, last > TIME_UNDATED ? last - placed->offset : last);
+    }
+    return gave;
+}
+
 /* Returns false, having kept nothing, if the lines must be read again with more slack. */
-static bool try_reading(Logs *logs, const LogGroup *group, int64_t slack)
+static bool try_reading(Logs *logs, LogGroup *group, int64_t slack)
 {
     g_auto(GroupReading) reading = reading_new(logs, group, slack);
     reading.scan.context = &reading;
@@ -231,11 +246,12 @@ static bool try_reading(Logs *logs, const LogGroup *group, int64_t slack)
     for (guint i = 0; i < reading.host_logs->len; i++)
         join_host_log(logs, reading.host_logs->pdata[i], steps->pdata[i]);
     report_files(&reading);
+    group->gave = yield_of(&reading);
     return true;
 }
 
 /* Only a log that turns out to be in another zone is read twice. A pipe cannot be. */
-void read_node_group(Logs *logs, const LogGroup *group)
+void read_node_group(Logs *logs, LogGroup *group)
 {
     bool is_pipe = !g_array_index(group->files, LogFile, 0).modified;
     if (is_pipe || !try_reading(logs, group, CLOCK_SLACK_S))

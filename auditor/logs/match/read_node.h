@@ -2,6 +2,6 @@
 #pragma once
 #include "logs/match/node_log.h"
 
-void read_node_group(Logs *logs, const LogGroup *group);
+void read_node_group(Logs *logs, LogGroup *group);
 /* The groups that are worth reading. */
 GPtrArray *choose_node_groups(const Logs *logs);

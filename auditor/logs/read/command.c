@@ -107,8 +107,12 @@ bool log_command_run(LogFiles *files, const char *command, const GPtrArray *node
         g_ptr_array_add(files->failures,
                         g_strdup_printf("--log-command %s%s%s", problem->message,
                                         *child.complaint ? ": " : "", child.complaint));
+    /* clush and pdsh end with status 0 whatever `audit extract` met on the nodes. */
+    else if (g_regex_match_simple("audit: cannot read (?!.*No such file)", child.complaint,
+                                  G_REGEX_RAW, 0))
+        g_ptr_array_add(files->failures, g_strconcat("--log-command: ", child.complaint, NULL));
     unlink(nodes_path);
     lseek(spool.fd, 0, SEEK_SET);
-    log_files_add_fd(files, "the output of --log-command", spool.fd, !succeeded);
+    log_files_add_output(files, spool.fd, child.complaint, !succeeded);
     return true;
 }

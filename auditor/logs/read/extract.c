@@ -50,6 +50,9 @@ static void read_group(const LogGroup *group, LogScan *scan, GPtrArray *failures
         g_autoptr(Reader) reader = log_file_open(file, &error);
         if (!reader || !log_scan(scan, reader, &error))
             g_ptr_array_add(failures, g_strdup(error->message));
+        else if (scan->has_text && !scan->has_lines && strstr(group->stem, "slurmd.log"))
+            g_ptr_array_add(failures, g_strdup_printf("cannot read %s: no log line was recognised",
+                                                      file->path));
     }
 }
 
@@ -68,7 +71,7 @@ static bool find_files(LogFiles *files, const LogRequest *request, const char *n
         /* As in an audit, a pattern and SlurmdLogFile take in the rotated copies. */
         guint before = files->groups->len;
         if (!request->paths || strcmp(own, *path) != 0)
-            log_files_add_matches(files, own, true);
+            log_files_add_default(files, own);
         if (files->groups->len == before && !log_files_add(files, own, error))
             return false;
     }

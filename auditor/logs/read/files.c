@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,10 +28,36 @@ static void group_free(void *data)
     g_free(group);
 }
 
+static void source_free(void *data)
+{
+    LogSource *source = data;
+    g_ptr_array_unref(source->groups);
+    g_free(source->name);
+    g_free(source->complaint);
+    g_free(source);
+}
+
+/* Whatever is added from now on belongs to it. */
+static LogSource *begin_source(LogFiles *files, LogSourceKind kind, const char *option,
+                               const char *value)
+{
+    LogSource *source = g_new(LogSource, 1);
+    *source = (LogSource){
+        .kind = kind, .name = g_strjoin(" ", option, value, NULL), .groups = g_ptr_array_new()};
+    g_ptr_array_add(files->sources, source);
+    return source;
+}
+
+static LogSource *current_source(const LogFiles *files)
+{
+    return files->sources->pdata[files->sources->len - 1];
+}
+
 LogFiles *log_files_new(GPtrArray *failures)
 {
     LogFiles *files = g_new(LogFiles, 1);
     *files = (LogFiles){g_ptr_array_new_with_free_func(group_free),
+                        g_ptr_array_new_with_free_func(source_free),
                         g_hash_table_new(g_str_hash, g_str_equal),
                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), failures};
     return files;
@@ -71,11 +98,15 @@ static void add_file(LogFiles *files, LogFile file, const char *node)
 {
     g_autofree char *stem = slice_dup(log_path_stem(slice_of(file.path)));
     LogGroup *group = g_hash_table_lookup(files->by_stem, stem);
+    LogSource *source = current_source(files);
+    source->is_settled |= group && !source->groups->len;
     if (!group) {
         group = g_new(LogGroup, 1);
-        *group = (LogGroup){g_steal_pointer(&stem), g_strdup(node), ARRAY_OF(LogFile)};
+        *group = (LogGroup){
+            .stem = g_steal_pointer(&stem), .node = g_strdup(node), .files = ARRAY_OF(LogFile)};
         g_array_set_clear_func(group->files, file_clear);
         g_ptr_array_add(files->groups, group);
+        g_ptr_array_add(source->groups, group);
         g_hash_table_insert(files->by_stem, group->stem, group);
     }
     guint place = group->files->len;
@@ -84,9 +115,24 @@ static void add_file(LogFiles *files, LogFile file, const char *node)
     g_array_insert_val(group->files, place, file);
 }
 
-void log_files_add_fd(LogFiles *files, const char *name, int fd, bool cut_short)
+static void add_fd(LogFiles *files, const char *name, int fd, bool cut_short)
 {
     add_file(files, (LogFile){.path = g_strdup(name), .fd = fd, .cut_short = cut_short}, NULL);
+}
+
+void log_files_add_output(LogFiles *files, int fd, const char *complaint, bool failed)
+{
+    LogSource *source = begin_source(files, LOGS_OF_COMMAND, "--log-command", NULL);
+    source->complaint = *complaint ? g_strdup(complaint) : NULL;
+    source->is_settled = failed;
+    add_fd(files, "the output of --log-command", fd, failed);
+}
+
+/* access() would leave out the capability that lets a service read the logs. */
+static bool may_read(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && close(fd) == 0;
 }
 
 static bool add_path(LogFiles *files, const char *path, const char *node, int depth,
@@ -95,8 +141,11 @@ static bool add_path(LogFiles *files, const char *path, const char *node, int de
 static void add_inner(LogFiles *files, const char *path, const char *node, int depth)
 {
     g_autoptr(GError) problem = NULL;
-    if (!add_path(files, path, node, depth, &problem))
-        g_ptr_array_add(files->failures, g_strdup(problem->message));
+    /* A file system that is kept for logs has this folder, which only root may read. */
+    if (g_str_has_suffix(path, "/lost+found") || add_path(files, path, node, depth, &problem))
+        return;
+    g_ptr_array_add(files->failures, g_strdup(problem->message));
+    current_source(files)->is_settled = true;
 }
 
 static bool add_folder(LogFiles *files, const char *path, const char *node, int depth,
@@ -125,14 +174,16 @@ static bool add_path(LogFiles *files, const char *path, const char *node, int de
         return fail_errno(error, "read", path);
     /* This also ends a loop of symbolic links to folders. */
     if (!g_hash_table_add(files->seen, g_strdup_printf("%jx:%jx", (uintmax_t)status.st_dev,
-                                                       (uintmax_t)status.st_ino)))
+                                                       (uintmax_t)status.st_ino))) {
+        current_source(files)->is_settled |= !current_source(files)->groups->len;
         return true;
+    }
     if (S_ISDIR(status.st_mode))
         return add_folder(files, path, node, depth, error);
     /* A pipe that was named, such as <(ssh ...), has a writer; one that was come upon may not. */
     if (!S_ISREG(status.st_mode) && depth > 0)
         return fail(error, "cannot read %s: it is not a regular file", path);
-    if (depth == 0 && access(path, R_OK) != 0)
+    if (depth == 0 && S_ISREG(status.st_mode) && !may_read(path))
         return fail_errno(error, "read", path);
     add_file(files,
              (LogFile){.path = g_strdup(path),
@@ -168,34 +219,41 @@ static int add_forbidden(const char *folder, int cause)
     return 0;
 }
 
-size_t log_files_add_matches(LogFiles *files, const char *pattern, bool only_readable)
+/* With the rotated copies. Returns their count. */
+static size_t add_matches(LogFiles *files, const char *pattern)
 {
     g_autoptr(GRegex) marks = g_regex_new("%[nh]", 0, 0, NULL);
     g_autofree char *wild = g_regex_replace_literal(marks, pattern, -1, 0, "*", 0, NULL);
     g_autofree char *rotated = g_strconcat(wild ? wild : pattern, "{,[.-]*}", NULL);
     glob_t found = {0};
     globbing = files;
-    glob(rotated, GLOB_BRACE, only_readable ? NULL : add_forbidden, &found);
+    glob(rotated, GLOB_BRACE, add_forbidden, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         g_autofree char *node = matched_node(pattern, found.gl_pathv[i]);
-        if (!only_readable || access(found.gl_pathv[i], R_OK) == 0)
-            add_inner(files, found.gl_pathv[i], node, 1);
+        add_inner(files, found.gl_pathv[i], node, 1);
     }
     size_t count = found.gl_pathc;
     globfree(&found);
     return count;
 }
 
+void log_files_add_default(LogFiles *files, const char *pattern)
+{
+    begin_source(files, LOGS_BY_DEFAULT, "SlurmdLogFile", pattern);
+    add_matches(files, pattern);
+}
+
 bool log_files_add(LogFiles *files, const char *name, GError **error)
 {
+    begin_source(files, LOGS_NAMED, "--logs", name);
     if (strcmp(name, "-") == 0) {
-        log_files_add_fd(files, "standard input", dup(STDIN_FILENO), false);
+        add_fd(files, "standard input", dup(STDIN_FILENO), false);
         return true;
     }
-    if (!strpbrk(name, "%*?[") || access(name, F_OK) == 0)
+    if (!strpbrk(name, "%*?[") || stat(name, &(struct stat){0}) == 0)
         return add_path(files, name, NULL, 0, error);
     guint failures = files->failures->len;
-    return log_files_add_matches(files, name, false) || files->failures->len > failures ||
+    return add_matches(files, name) || files->failures->len > failures ||
            fail(error, "no file matches %s", name);
 }
 
@@ -211,6 +269,7 @@ void log_files_free(LogFiles *files)
         return;
     g_hash_table_unref(files->by_stem);
     g_hash_table_unref(files->seen);
+    g_ptr_array_unref(files->sources);
     g_ptr_array_unref(files->groups);
     g_free(files);
 }

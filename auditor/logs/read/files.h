@@ -11,14 +11,35 @@ typedef struct {
     bool cut_short; /* known to lack its end */
 } LogFile;
 
+/* What reading a group gave. */
+typedef struct {
+    bool was_read, failed;
+    bool has_lines; /* of Slurm, the kernel or a job */
+    bool has_text;  /* a file had text, and not one log line */
+    uint32_t node;  /* that its path names, in the step index */
+    int64_t last;   /* of the lines of slurmd and slurmstepd; 0 without any */
+} GroupYield;
+
 typedef struct {
     char *stem;    /* the path without what rotation adds */
     char *node;    /* what %n or %h matched; may be NULL */
     GArray *files; /* of LogFile, oldest first */
+    GroupYield gave;
 } LogGroup;
 
+typedef enum { LOGS_NAMED, LOGS_BY_DEFAULT, LOGS_OF_COMMAND } LogSourceKind;
+
+/* One --logs, SlurmdLogFile or --log-command. */
 typedef struct {
-    GPtrArray *groups;
+    LogSourceKind kind;
+    char *name;
+    char *complaint;   /* how a command's standard error began; may be NULL */
+    GPtrArray *groups; /* those that it was the first to find */
+    bool is_settled;   /* it has failed already, or has files that another source answers for */
+} LogSource;
+
+typedef struct {
+    GPtrArray *groups, *sources;
     GHashTable *by_stem, *seen;
     GPtrArray *failures; /* borrowed; takes what cannot be read inside a folder */
 } LogFiles;
@@ -26,10 +47,10 @@ typedef struct {
 LogFiles *log_files_new(GPtrArray *failures);
 /* A file, a folder, a pattern with %n, %h or wildcards, or "-". Naming nothing is an error. */
 bool log_files_add(LogFiles *files, const char *name, GError **error);
-/* What a pattern matches, with the rotated copies. Returns their count. */
-size_t log_files_add_matches(LogFiles *files, const char *pattern, bool only_readable);
-/* Takes over fd. */
-void log_files_add_fd(LogFiles *files, const char *name, int fd, bool cut_short);
+/* What SlurmdLogFile matches here, with the rotated copies. That may be nothing. */
+void log_files_add_default(LogFiles *files, const char *pattern);
+/* Takes over fd, which holds what a command printed. */
+void log_files_add_output(LogFiles *files, int fd, const char *complaint, bool failed);
 void log_files_free(LogFiles *files); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogFiles, log_files_free)
 
