@@ -77,7 +77,7 @@ class Forms(AuditTest):
 
 class Doubts(AuditTest):
     def test_summary_names_a_column_that_would_allow_more_checks(self) -> None:
-        self.assert_status(audit_text(with_columns("JobID", "Elapsed")), 1, "MaxRSS")
+        self.assert_status(audit_text(with_columns("JobID", "Start", "End")), 1, "MaxRSS")
 
     def test_job_lines_alone_are_nothing_to_audit(self) -> None:
         jobs = [row for row in ROWS if "." not in row.split("|")[0]]

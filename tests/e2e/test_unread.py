@@ -71,8 +71,11 @@ class Logs(QuietTest):
 
     def test_a_command_that_prints_no_log(self) -> None:
         complaint = "n1: audit: command not found"
-        for command in ("true", "echo -- No entries --", f"echo {complaint}"):
+        for command in (f"echo {complaint}", f"echo {complaint} >&2"):
             self.expect(["printed no log line"], "--log-command", command, "--logs", self.site.logs)
+        self.expect(["printed no log line"], "--log-command", "true")
+        self.expect(["printed no log line"], "--log-command", "true", "--logs", self.files[0])
+        self.expect([], "--log-command", "true", "--logs", self.site.logs)
         self.expect([complaint], "--log-command", f"echo {complaint} >&2")
 
     def test_a_command_that_reaches_some_nodes(self) -> None:

@@ -82,7 +82,9 @@ static bool gave_nothing(const Logs *logs, const LogSource *source, const Source
 static bool is_needed(const Logs *logs, const LogSource *source, const SourceYield *sum,
                       bool others_reach, bool some_node_lacks)
 {
-    if (sum->has_missed_log || (source->kind == LOGS_OF_COMMAND && !sum->has_lines))
+    bool only_complained =
+        source->kind == LOGS_OF_COMMAND && !sum->has_lines && (sum->has_text || source->complaint);
+    if (sum->has_missed_log || only_complained)
         return true;
     if (source->kind == LOGS_BY_DEFAULT)
         return sum->has_strange_log ||
