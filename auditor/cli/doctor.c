@@ -100,8 +100,7 @@ static void check_logs(Checklist *list, const Audit *audit)
     name_nodes(list, NOTE, abroad, "the log is in another time zone, which is allowed for");
     for (guint i = 0; i < audit->incidents->len; i++) {
         const Incident *incident = audit_incident(audit, i);
-        say(list, MEND, "%s: %s; %s", incident->nodes, incident->text,
-            cause_info[incident->cause].action);
+        say(list, MEND, "%s: %s; %s", incident->nodes, incident->text, incident_action(incident));
     }
 }
 

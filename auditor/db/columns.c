@@ -110,10 +110,6 @@ const DbColumn job_columns[] = {
     {"state", LEVEL_FULL, read_flag, JOB(resized),
      "EXISTS(SELECT 1 FROM {{jobs}} r WHERE r.id_job = j.id_job AND r.state = 8192"
      " AND r.time_end <= j.time_submit)"},
-    /* Up to 22.05, and after a resize, only the event table names the node. 1 is DOWN. */
-    {"state", LEVEL_FULL, read_text, JOB(failed_nodes),
-     "IF(state IN (7, 8192), (SELECT GROUP_CONCAT(e.node_name) FROM {{event}} e WHERE e.time_start"
-     " BETWEEN j.time_end - 2 AND j.time_end + 2 AND e.state & 15 = 1), NULL)"},
     {"?failed_node", LEVEL_FULL, read_text, JOB(failed_nodes)},
     /* The end of such a job is backdated to the start of its suspension. */
     {"time_suspended", LEVEL_FULL, read_flag, JOB(ended_suspended),

@@ -1,5 +1,6 @@
 #include "db/fetch.h"
 
+#include "db/events.h"
 #include "util/embedded.h"
 #include "util/template.h"
 
@@ -113,6 +114,8 @@ bool fetch_jobs(Fetch *fetch, Connection *connection, const uint64_t *keys, size
     g_autofree char *job_sql = fetch_jobs_sql(fetch->schema, fetch->level, condition);
     g_autofree char *step_sql = fetch_steps_sql(fetch->schema, fetch->level, condition);
     if (!connection_query(connection, job_sql, take_job, &batch, error) ||
+        (fetch->level == LEVEL_FULL &&
+         !events_name_failed_nodes(fetch->schema, connection, jobs, job_strings, error)) ||
         !connection_query(connection, step_sql, take_step, &batch, error))
         return false;
     deliver_until(&batch, jobs->len);

@@ -46,7 +46,6 @@ static bool project(Projection *projections, const DbColumn *columns, GHashTable
     g_autofree char *jobs = table_name(cluster, "job");
     g_autofree char *assoc = table_name(cluster, "assoc");
     g_autofree char *suspend = table_name(cluster, "suspend");
-    g_autofree char *event = table_name(cluster, "event");
     for (Level level = 0; level < LEVEL_COUNT; level++) {
         g_autoptr(GString) list = g_string_new(NULL);
         projections[level].readers = g_ptr_array_new();
@@ -65,8 +64,8 @@ static bool project(Projection *projections, const DbColumn *columns, GHashTable
                                    column->expression ? column->expression : name);
             g_ptr_array_add(projections[level].readers, (void *)column);
         }
-        projections[level].columns = template_fill(list->str, "jobs", jobs, "assoc", assoc,
-                                                   "suspend", suspend, "event", event, NULL);
+        projections[level].columns =
+            template_fill(list->str, "jobs", jobs, "assoc", assoc, "suspend", suspend, NULL);
     }
     return true;
 }
@@ -95,6 +94,7 @@ Schema *schema_detect(Connection *connection, const char *cluster, const uint32_
     g_autoptr(Schema) schema = g_new0(Schema, 1);
     schema->jobs = table_name(cluster, "job");
     schema->steps = table_name(cluster, "step");
+    schema->events = table_name(cluster, "event");
     schema->parent_columns = g_ptr_array_new();
     g_autoptr(GHashTable) of_jobs = find_columns(connection, schema->jobs, error);
     g_autoptr(GHashTable) of_steps =
@@ -168,5 +168,6 @@ void schema_free(Schema *schema)
     g_ptr_array_unref(schema->parent_columns);
     g_free(schema->jobs);
     g_free(schema->steps);
+    g_free(schema->events);
     g_free(schema);
 }

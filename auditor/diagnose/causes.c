@@ -43,10 +43,11 @@ static bool by_thread_limit(const JudgedStep *judged, Diagnosis *d)
     const Note *note = judged->found->cited[HIT_THREAD_LIMIT];
     note = note ? note : NOTE(NODES, SLURM_THREAD_LIMIT);
     note = note ? note : NOTE(NODES, THREAD_LIMIT);
-    if (note && note->kind == NOTE_THREAD_LIMIT)
-        d->advice = "Set OMP_NUM_THREADS (and OPENBLAS_NUM_THREADS) to the CPUs per task, or each "
-                    "task starts a thread for every core. Else raise ulimit -u, and slurmd's "
-                    "TasksMax and LimitNPROC.";
+    static const Remedy of_slurm = {
+        "raise slurmd's TasksMax",
+        "Slurm itself could start no thread. Raise TasksMax and LimitNPROC in slurmd's unit, and "
+        "look on the node for what has used up its processes or memory."};
+    d->remedy = note && note->kind == NOTE_SLURM_THREAD_LIMIT ? &of_slurm : NULL;
     return cite(d, note);
 }
 
@@ -215,8 +216,8 @@ static bool by_slowness(const JudgedStep *judged, Diagnosis *d)
 static bool suspect_stepmgr(const JudgedStep *judged, Diagnosis *d, const char *what)
 {
     bool has_stepmgr = judged->logs->by_stepmgr || job_has_stepmgr(judged->job, judged->site);
-    if (!has_stepmgr || judged->step->id < 0 || !(judged->found->faults & BIT(NEVER_ENDED)) ||
-        !judged->logs->first_node.node)
+    if (!has_stepmgr || judged->step->id < 0 ||
+        findings_chief(judged->found->faults) != NEVER_ENDED || !judged->logs->first_node.node)
         return false;
     g_ptr_array_add(d->suspects, (char *)judged->logs->first_node.node);
     g_string_printf(d->evidence, "the job's stepmgr on %s %s", judged->logs->first_node.node, what);
@@ -236,8 +237,11 @@ static bool by_unreached_stepmgr(const JudgedStep *judged, Diagnosis *d)
     if (!judged->logs->all_finished || NOTE(NODES, RECORDS_DROPPED) ||
         !suspect_stepmgr(judged, d, "never closed the step, though every node finished it"))
         return false;
-    d->advice = "A node's report reached the stepmgr too late, or never. Look on the suspect node "
-                "for a slurmd that was down, and for a step that outlived its job.";
+    static const Remedy remedy = {
+        "check slurmd on the stepmgr's node",
+        "A node's report reached the stepmgr too late, or never. Look on the suspect node for a "
+        "slurmd that was down, and for a step that outlived its job."};
+    d->remedy = &remedy;
     return true;
 }
 
@@ -283,8 +287,11 @@ static bool by_gpu(const JudgedStep *judged, Diagnosis *d)
     if (!(judged->found->faults & BIT(ZERO_GPU)))
         return false;
     cite(d, judged->found->cited[ZERO_GPU]);
-    d->advice = "Check the node's GPUs and their driver (nvidia-smi, rocm-smi), and restart slurmd "
-                "there. Do not take this step's GPUs for idle.";
+    static const Remedy remedy = {
+        "check the GPUs and their driver",
+        "Check the node's GPUs and their driver (nvidia-smi, rocm-smi), and restart slurmd there. "
+        "Do not take this step's GPUs for idle."};
+    d->remedy = &remedy;
     return true;
 }
 

@@ -16,8 +16,8 @@ typedef struct {
     Cause cause;
     GPtrArray *suspects; /* node names */
     GString *evidence;
-    const char *advice; /* where the cause's own would mislead; else NULL */
-    const char *file;   /* set when the evidence comes from a log */
+    const Remedy *remedy; /* may be NULL */
+    const char *file;     /* set when the evidence comes from a log */
 } Diagnosis;
 
 Diagnosis diagnose(const JudgedStep *judged);

@@ -14,9 +14,11 @@ static Incident incident_of_row(const Row *row)
                          .finding = chief,
                          .chiefs = BIT(chief),
                          .cluster = row->cluster,
+                         .action = row->verdict.action,
                          .steps = 1};
     /* Records are lost at the controller, and a job that outgrows its limits does so anywhere. */
-    if ((chief == UNRECORDED_OOM || chief == HIT_THREAD_LIMIT) && row->job->user)
+    if ((chief == UNRECORDED_OOM || chief == HIT_THREAD_LIMIT) && row->job->user &&
+        !incident.action)
         incident.user = row->job->user;
     else if (incident.cause != RECORD_LOST && slice_of(row->verdict.suspect_nodes).len)
         incident.nodes = row->verdict.suspect_nodes;

@@ -29,7 +29,7 @@ static char *advise(const JudgedStep *judged, const Diagnosis *diagnosis)
     Cause cause = diagnosis->cause;
     const char *advice = cause == CAUSE_UNKNOWN
                              ? finding_info[findings_chief(judged->found->faults)].advice
-                         : diagnosis->advice ? diagnosis->advice
+                         : diagnosis->remedy ? diagnosis->remedy->advice
                                              : cause_info[cause].advice;
     const uint32_t *release = release_of(judged, diagnosis);
     g_autofree char *hint = release ? release_hint(release, cause, judged->found->faults) : NULL;
@@ -91,6 +91,7 @@ Verdict verdict_reach(const JudgedStep *judged, GStringChunk *texts)
                      .cause = diagnosis.cause,
                      .log_check = check,
                      .spoiled = found->spoiled,
+                     .action = diagnosis.remedy ? diagnosis.remedy->action : NULL,
                      .suspect_nodes = keep(texts, suspects),
                      .evidence = keep(texts, diagnosis.evidence->str),
                      .evidence_file = keep(texts, diagnosis.file),

@@ -16,7 +16,8 @@ typedef struct {
     Cause cause;
     LogCheck log_check;
     Metrics spoiled;
-    bool guessed;                                                  /* the cause, of an info row */
+    const char *action; /* for the summary, where it is not the cause's own; else NULL */
+    bool guessed;       /* the cause, of an info row */
     const char *suspect_nodes, *evidence, *evidence_file, *advice; /* may be NULL */
 } Verdict;
 
@@ -40,10 +41,16 @@ typedef struct {
     const char *text; /* what happened, where it has no steps */
     int64_t first, last;
     size_t steps;
-    double cpu_s;     /* allocated to its jobs while its steps ran */
-    Findings chiefs;  /* the chief finding of each of its steps */
-    const char *user; /* instead of nodes, where the jobs themselves are at fault */
+    double cpu_s;       /* allocated to its jobs while its steps ran */
+    Findings chiefs;    /* the chief finding of each of its steps */
+    const char *action; /* as in its steps' verdicts */
+    const char *user;   /* instead of nodes, where the jobs themselves are at fault */
 } Incident;
+
+static inline const char *incident_action(const Incident *incident)
+{
+    return incident->action ? incident->action : cause_info[incident->cause].action;
+}
 
 /* Allocated time, in seconds. */
 typedef struct {

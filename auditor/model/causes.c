@@ -38,10 +38,11 @@ const CauseInfo cause_info[CAUSE_COUNT] = {
     [OOM_KILL] = {"oom_kill", "memory ran out", "ask for more memory",
                   "Tell the user to ask for more memory (--mem). MaxRSS can be far below the true "
                   "peak. ConstrainRAMSpace=yes lets Slurm record such kills as OUT_OF_MEMORY."},
-    [THREAD_LIMIT] = {"thread_limit", "threads or processes could not be made",
-                      "raise the limit, or start fewer threads",
-                      "Raise TasksMax and LimitNPROC in slurmd's unit, and look on the node for "
-                      "what has used up its processes or memory."},
+    [THREAD_LIMIT] =
+        {"thread_limit", "threads or processes could not be made", "set OMP_NUM_THREADS",
+         "Set OMP_NUM_THREADS (and OPENBLAS_NUM_THREADS) to the CPUs per task, or each "
+         "task starts a thread for every core. Else raise ulimit -u, and slurmd's "
+         "TasksMax and LimitNPROC."},
     [SLURMD_FATAL] = {"slurmd_fatal", "slurmd would not start", "fix it and restart slurmd",
                       "Fix the fatal error and restart slurmd. For AutoDetect=nvml, install the "
                       "NVML library and a Slurm built with it, or list the GPUs in gres.conf."},

@@ -38,6 +38,11 @@ G_STATIC_ASSERT(CAUSE_COUNT <= 32);
     (BIT(STEPD_DIED) | BIT(SLOW_COMPLETION) | BIT(NODE_FAILURE) | BIT(UNKILLABLE_STEP) |           \
      BIT(LAUNCH_FAILURE) | BIT(CLOCK_SKEW) | BIT(THREAD_LIMIT) | BIT(SLURMD_FATAL))
 
+/* What to do instead, where a cause's own words would mislead. */
+typedef struct {
+    const char *action, *advice;
+} Remedy;
+
 typedef struct {
     const char *name, *meaning;
     const char *action; /* a few words for the summary */

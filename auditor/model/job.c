@@ -63,15 +63,11 @@ static bool counts_every_task(const Step *step, Metric of_mean, Metric of_most, 
            (double)mean - rounding > (double)most * (1 - 1.0 / step->tasks);
 }
 
-bool step_has_every_node(const Step *step, uint32_t nodes)
+bool step_has_every_task(const Step *step)
 {
-    Amount joules = step->usage[METRIC_ENERGY];
-    Amount most = step->usage[METRIC_MOST_ENERGY];
     return counts_every_task(step, METRIC_MEAN_MEMORY, METRIC_MEMORY,
                              (double)step->usage[METRIC_MEMORY] / 1000) ||
-           counts_every_task(step, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU, G_USEC_PER_SEC) ||
-           (has_value(joules) && has_value(most) && nodes &&
-            (double)joules * (1 - LISTED_ROUNDING) > (double)most * (nodes - 1));
+           counts_every_task(step, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU, G_USEC_PER_SEC);
 }
 
 /* Slurm gives none to a heterogeneous job. */

@@ -97,8 +97,8 @@ Metrics step_measured(const Step *step);
 Metrics job_measured(const Job *job);
 /* Its memory total is too low to hold every task. */
 bool step_lacks_tasks(const Step *step);
-/* Its total of memory, CPU time or energy could not be so high without one of its nodes. */
-bool step_has_every_node(const Step *step, uint32_t nodes);
+/* Its total of memory or CPU time could not be so high if even one task were missing from it. */
+bool step_has_every_task(const Step *step);
 /* Whether a slurmstepd on its first node keeps its steps, as far as the job's row tells. */
 bool job_has_stepmgr(const Job *job, const Site *site);
 /* The names of those of its nodes that went down as it ended. */

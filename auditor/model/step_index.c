@@ -106,7 +106,7 @@ IndexedStep step_index_describe(StepIndex *index, const Job *job, const Step *st
             (double)energy / (double)MAX(step->end - step->start, 1) / nodes + 0.5, UINT16_MAX);
     /* slurmctld closes a step that lacks a report only when it cleans up the job. */
     row.complete = step->end && row.measured && !step_lacks_tasks(step) &&
-                   (nodes == 1 || step_has_every_node(step, nodes) ||
+                   (nodes == 1 || step_has_every_task(step) ||
                     (!job->undated && !step_lasted_to_job_end(step, job)));
     return row;
 }

@@ -97,7 +97,7 @@ static char *fold_line(const Audit *audit, const Fold *fold)
         g_string_append_printf(line, ", %s", COUNT_TEXT(whole.steps, "step"));
     if (whole.cause != CAUSE_NONE)
         g_string_append_printf(line, "; %s%s: %s", whole.cause == CAUSE_UNKNOWN ? "cause " : "",
-                               cause->name, cause->action);
+                               cause->name, incident_action(&whole));
     return g_string_free(line, FALSE);
 }
 

@@ -13,30 +13,49 @@ static double share_counted(const Step *step)
     return (double)step->usage[METRIC_MEAN_MEMORY] / (double)step->usage[METRIC_LEAST_MEMORY];
 }
 
-static bool is_share(const Step *step, Metric of_mean, Metric of_most, unsigned lost,
-                     unsigned nodes)
+/* The total could not be so high without one of the nodes. The most of one node can be a sample
+ * older than the total, and only the logs tell how long the nodes ran. Half a node is the margin.
+ */
+static bool energy_has_every_node(const StepView *view)
 {
-    if (!has_value(step->usage[of_mean]) || !has_value(step->usage[of_most]))
-        return false;
-    double share = (double)step->usage[of_mean] / (double)step->usage[of_most];
-    return fabs(share * nodes - (nodes - lost)) < 0.25;
+    Amount joules = view->step->usage[METRIC_ENERGY];
+    Amount most = view->step->usage[METRIC_MOST_ENERGY];
+    const LogFacts *logs = view->logs;
+    double ran = (double)(logs->first_launch ? logs->last_done - logs->first_launch : 0);
+    double sampled_share = ran > 0 ? 1 - (double)view->site->sample_s / ran : 0;
+    return has_value(joules) && has_value(most) && view->node_count &&
+           (double)joules * (sampled_share - LISTED_ROUNDING) >
+               (double)most * (view->node_count - 0.5);
 }
 
-/* Besides a silent node's log: the row is late, or slurmctld had to close it by force, or its
- * averages are what they would be without that node. */
-static bool row_bears_out_silence(const StepView *view, const LogFacts *logs)
+/* How many nodes' worth of the most a total holds; 0 where the figures are too small to tell. */
+static double nodes_in(const StepView *view, Metric of_mean, Metric of_most)
 {
-    const Step *step = view->step;
-    unsigned lost = logs->count[FATE_SILENT];
-    bool outlasted_peers = logs->last_done && logs->last_done + MESSAGE_S <= step->end;
+    Amount mean = view->step->usage[of_mean];
+    Amount most = view->step->usage[of_most];
+    if (!has_value(mean) || !has_value(most) ||
+        (of_most == METRIC_SAMPLED_CPU && most < SURE_CPU_US))
+        return 0;
+    return (double)mean / (double)most * (of_mean == METRIC_ENERGY ? 1 : view->node_count);
+}
+
+/* To the nearest quarter of a node, as they are where the nodes do the same work. */
+static bool totals_fit(const StepView *view, double nodes)
+{
+    return fabs(nodes_in(view, METRIC_MEAN_MEMORY, METRIC_MEMORY) - nodes) < 0.25 ||
+           fabs(nodes_in(view, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU) - nodes) < 0.25 ||
+           fabs(nodes_in(view, METRIC_ENERGY, METRIC_MOST_ENERGY) - nodes) < 0.25;
+}
+
+static bool was_closed_by_force(const StepView *view, const LogFacts *logs)
+{
+    bool outlasted_peers = logs->last_done && logs->last_done + MESSAGE_S <= view->step->end;
     bool hung = (view->job->state == STATE_TIMEOUT || view->job->state == STATE_NODE_FAIL) &&
-                step->state == STATE_COMPLETED;
-    return outlasted_peers || hung || has_fault(view, &ends_after_job) ||
-           is_share(step, METRIC_MEAN_MEMORY, METRIC_MEMORY, lost, logs->nodes) ||
-           is_share(step, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU, lost, logs->nodes);
+                view->step->state == STATE_COMPLETED;
+    return outlasted_peers || hung || has_fault(view, &ends_after_job);
 }
 
-/* A silent node may only have lost a line, so with nothing more it is a suspicion. */
+/* A silent node may only have lost a line, so the row must bear it out. */
 static Certainty lost_node_in_logs(const StepView *view)
 {
     const LogFacts *logs = logged_ends(view);
@@ -48,7 +67,12 @@ static Certainty lost_node_in_logs(const StepView *view)
         return is_late || logs->count[FATE_SILENT] ? LIKELY : NOT_FOUND;
     if (!logs->count[FATE_SILENT])
         return NOT_FOUND;
-    return step_lacks_tasks(view->step) || row_bears_out_silence(view, logs) ? LIKELY : SUSPECTED;
+    double others = logs->nodes - logs->count[FATE_SILENT];
+    if (was_closed_by_force(view, logs) || (others > 0 && totals_fit(view, others)))
+        return LIKELY;
+    /* Tasks that do uneven work leave as much room. */
+    double by_cpu = nodes_in(view, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU);
+    return by_cpu > 0 && by_cpu < others ? SUSPECTED : NOT_FOUND;
 }
 
 /* A task that ends before its first sample counts as missing too. */
@@ -86,20 +110,24 @@ static Judgement ranks_left_early(const StepView *view)
         logged_note(view, ABOUT_STEP, NOTE_UNKILLABLE) ||
         logged_note(view, ABOUT_JOB, NOTE_REPORT_DISCARDED))
         return nothing_found();
-    if (logs->all_finished || step_has_every_node(view->step, view->node_count))
+    if (logs->all_finished || step_has_every_task(view->step) || energy_has_every_node(view))
         return expected(SHORT_STEP);
     bool looks_early = !saw_node_fail(view) && !logs->count[FATE_UNFINISHED] &&
-                       had_short_tasks(view, logs) && !row_bears_out_silence(view, logs);
+                       !logs->count[FATE_SILENT] && had_short_tasks(view, logs) &&
+                       !was_closed_by_force(view, logs);
     return looks_early ? inferred(SHORT_STEP) : nothing_found();
 }
 
 static Judgement judge_tasks(const StepView *view)
 {
     const Step *step = view->step;
+    bool is_complete = view->at.step->complete || energy_has_every_node(view);
     /* A stepmgr closes a step only when it has every report. */
-    bool is_complete = view->at.step->complete || step_has_every_node(step, view->node_count);
     if (!saw_node_fail(view) && (view->logs->by_stepmgr || job_has_stepmgr(view->job, view->site)))
         return step_lacks_tasks(step) ? expected(SHORT_STEP) : nothing_found();
+    /* A node whose prolog failed has logged the launch, and ran nothing. */
+    if (!is_complete && step->exit_code && logged_note(view, ABOUT_JOB, NOTE_NOT_LAUNCHED))
+        return expected(NEVER_RAN);
     Certainty certainty = is_complete ? NOT_FOUND : lost_node_in_logs(view);
     if (!certainty) {
         bool was_on_failed_node = saw_node_fail(view) && view->node_count > 1 &&

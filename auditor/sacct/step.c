@@ -125,6 +125,10 @@ void listed_fill_step(const ListedRow *row, const Bindings *bindings, Step *step
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         step->usage[metric] = number[SLOT_FIRST_USAGE + metric].value;
     settle_memory(row, bindings, step);
+    /* Before 23.11.7, --units prints the load as if it were bytes, which leaves nothing of it. */
+    if (number[SLOT_OF(GPU_LOAD)].slack >= number[SLOT_OF(GPU_LOAD)].value &&
+        number[SLOT_OF(GPU_LOAD)].slack)
+        step->usage[METRIC_GPU_LOAD] = ABSENT;
     if (listed_has(row, SLOT_OF(CPU)) || !listed_has(row, SLOT_USER_CPU))
         return;
     /* Like the samples, UserCPU alone shows that the step used at least so much. */

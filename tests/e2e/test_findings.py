@@ -87,14 +87,14 @@ class Killed(FindingTest):
         self.beside(self.site, "slurm-100.out", "srun: error: n1: task 0: Killed\n")
         self.assert_killed_for_memory()
 
-    def test_a_script_that_carried_on(self):
+    def test_not_in_a_job_that_succeeded(self):
         self.beside(self.site, "slurm-101.out", SOLVER_KILLED)
-        self.assert_found(self.site.audit(), "101.batch unrecorded_oom oom_kill")
+        self.assert_found(self.site.audit())
 
     def test_from_the_output_of_an_array_task(self):
         site = healthy_site()
         for job, task in (107, 7), (108, 8), (100, 9):
-            site.job(job, id_array_job=100, id_array_task=task).step("batch")
+            site.job(job, state=FAILED, id_array_job=100, id_array_task=task).step("batch")
         self.beside(site, "slurm-100_7.out", SOLVER_KILLED)
         result = site.audit()
         self.assert_found(result, "107.batch unrecorded_oom oom_kill")
@@ -119,16 +119,16 @@ class ThreadLimit(FindingTest):
         self.site = healthy_site()
         self.site.job(100, state=FAILED).step("batch", **EXITED).step(0, **EXITED)
 
-    def assert_out_of_threads(self):
+    def assert_out_of_threads(self, is_the_users=True):
         result = self.site.audit()
         self.assert_found(result, "100.0 hit_thread_limit thread_limit")
-        self.assertIn("OMP_NUM_THREADS", result.rows[0]["advice"])
-        self.assertIn("OMP_NUM_THREADS", result.stderr)
+        for text in result.rows[0]["advice"], result.stderr:
+            self.assertEqual("OMP_NUM_THREADS" in text, is_the_users)
 
     def test_from_slurmd(self):
         line = "[100.0] error: pthread_create error Resource temporarily unavailable"
         self.site.log("n1", END - 1, line)
-        self.assert_out_of_threads()
+        self.assert_out_of_threads(is_the_users=False)
 
     def test_from_the_output(self):
         self.beside(self.site, "slurm-100.out", self.OPENBLAS * 104)

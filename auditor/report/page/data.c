@@ -56,8 +56,8 @@ static json_t *incident_json(const Audit *audit, const Incident *incident)
     const CauseInfo *cause = &cause_info[incident->cause];
     return json_pack("{ss so so so ss ss sI}", "severity", severity_name(incident->severity),
                      "place", text_json(place), "trouble", text_json(trouble), "period",
-                     text_json(period), "cause", cause->name, "action", cause->action, "steps",
-                     (json_int_t)incident->steps);
+                     text_json(period), "cause", cause->name, "action", incident_action(incident),
+                     "steps", (json_int_t)incident->steps);
 }
 
 static json_t *node_json(const NodeStatus *node, GTimeZone *zone)
