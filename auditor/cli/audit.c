@@ -12,9 +12,8 @@ static void resume(const Options *options, Plan *plan, Nightly *nightly)
             g_strconcat(options->sacct ? "sacct " : "", plan->selection.text, NULL);
         nightly_select(nightly, scope);
     }
-    int64_t since = nightly_resume_time(nightly);
-    if (since && since < plan->window.until && !options->since && !options->jobs && !options->sacct)
-        plan->window.since = since;
+    if (!options->jobs && !options->sacct)
+        plan->resumes = nightly_resume(nightly, &plan->window, options->since != NULL);
 }
 
 static bool write_reports(Output *output, const Audit *audit, GError **error)
@@ -43,7 +42,7 @@ Status command_audit(const Options *options, Plan *plan, GError **error)
     g_auto(Run) run = {0};
     if (!run_audit(&run, plan, options->all ? ROWS_OF_FINDINGS : ROWS_OF_FAULTS, error))
         return STATUS_FAILED;
-    nightly_filter(nightly, run.audit);
+    nightly_filter(nightly, run.audit, plan->logs.paths || plan->logs.command);
     incidents_group(run.audit);
     ticker_stop();
     if (!write_reports(output, run.audit, error))

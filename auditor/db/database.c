@@ -5,8 +5,12 @@
 #include "util/embedded.h"
 #include "util/error.h"
 #include "util/parallel.h"
+#include "util/template.h"
+
+#include <mysqld_error.h>
 
 EMBED(sql_clusters, "sql/clusters.sql");
+EMBED(sql_last_ran, "sql/last_ran.sql");
 
 enum { JOBS_PER_BATCH = 1000, FEW_JOBS = 200 };
 
@@ -79,7 +83,7 @@ static bool is_selected(const Database *database, const char *cluster)
 
 static const Schema *schema_in_scope(const Database *database, const Scope *scope, uint32_t cluster)
 {
-    bool of_one_cluster = scope->kind >= SCOPE_BEFORE;
+    bool of_one_cluster = scope->kind >= SCOPE_BEFORE || scope->one_cluster;
     bool wanted = of_one_cluster
                       ? cluster == scope->cluster
                       : scope->every_cluster ||
@@ -122,6 +126,27 @@ static bool database_scan(Source *source, const Scope *scope, JobSink *sink, voi
             return false;
     }
     return true;
+}
+
+static void take_hour(void *hour, const Cell *cells)
+{
+    *(int64_t *)hour = (int64_t)MIN(cells[0].number, (uint64_t)NO_LIMIT);
+}
+
+static bool database_rolled_up(Source *source, uint32_t cluster, int64_t *hour, GError **error)
+{
+    Database *database = (Database *)source;
+    const Schema *schema = database->schemas->pdata[cluster];
+    g_autofree char *sql =
+        schema ? template_fill(sql_last_ran, "table", schema->last_ran, NULL) : NULL;
+    /* An account may have been granted only the tables of jobs and steps. */
+    g_autoptr(GError) problem = NULL;
+    if (!sql ||
+        connection_query_optional(database->connections[0], sql, take_hour, hour, &problem) ||
+        problem->code == ER_TABLEACCESS_DENIED_ERROR)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return false;
 }
 
 static void database_free(Source *source)
@@ -190,6 +215,7 @@ Source *database_open(const DatabaseOptions *options, GError **error)
     Database *database = g_new(Database, 1);
     *database = (Database){
         .source = {.scan = database_scan,
+                   .rolled_up = database_rolled_up,
                    .free = database_free,
                    .fields = FIELD_ALL,
                    .name = g_strdup_printf("database %s", login_get(login, "database")),

@@ -95,6 +95,7 @@ Schema *schema_detect(Connection *connection, const char *cluster, const uint32_
     schema->jobs = table_name(cluster, "job");
     schema->steps = table_name(cluster, "step");
     schema->events = table_name(cluster, "event");
+    schema->last_ran = table_name(cluster, "last_ran");
     schema->parent_columns = g_ptr_array_new();
     g_autoptr(GHashTable) of_jobs = find_columns(connection, schema->jobs, error);
     g_autoptr(GHashTable) of_steps =
@@ -169,5 +170,6 @@ void schema_free(Schema *schema)
     g_free(schema->jobs);
     g_free(schema->steps);
     g_free(schema->events);
+    g_free(schema->last_ran);
     g_free(schema);
 }

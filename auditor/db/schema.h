@@ -9,8 +9,9 @@ typedef struct {
 } Projection;
 
 typedef struct {
-    char *jobs, *steps, *events; /* quoted table names */
     const char *release;         /* the oldest that has these columns */
+    char *jobs, *steps, *events, *last_ran; /* quoted table names */
+    const char *release;           /* the oldest that has these columns */
     GPtrArray *parent_columns;
     Projection job[LEVEL_COUNT], step[LEVEL_COUNT];
 } Schema;

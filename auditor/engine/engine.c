@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "engine/arrival.h"
 #include "engine/review.h"
 #include "engine/survey.h"
 #include "sacct/column.h"
@@ -7,7 +8,7 @@
 static bool read_logs(Run *run, GError **error)
 {
     LogRequest request = run->plan->logs;
-    request.window = run->plan->window;
+    request.window = run->audit->window;
     request.narrowed = run->audit->narrowed;
     request.job_ids = run->job_ids;
     request.wants_timeline = run->wanted == ROWS_OF_ALL_STEPS;
@@ -92,9 +93,11 @@ bool run_audit(Run *run, const Plan *plan, RowsWanted wanted, GError **error)
     audit->narrowed = *plan->selection.text;
     if (!survey(run, error) || !read_logs(run, error) || !review(run, error))
         return false;
+    arrival_defer_rows(run);
     audit_sort(audit);
     cost_add_faults(&run->costs);
     describe_clusters(run);
+    arrival_find_unlogged(run);
     give_notices(run);
     return true;
 }

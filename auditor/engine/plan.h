@@ -9,6 +9,7 @@
 typedef struct {
     int64_t now;
     Window window;
+    GHashTable *resumes; /* cluster name -> Resume, borrowed; NULL unless one of a series */
     Selection selection;
     SlurmConf *conf;
     bool conf_is_named;  /* by the user */

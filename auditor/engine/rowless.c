@@ -130,7 +130,7 @@ bool rowless_report(Run *run, const GArray *candidates, GError **error)
     for (guint i = 0; i < candidates->len; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         uint32_t cluster = candidate->job ? candidate->job->cluster : candidate->unmatched->cluster;
-        if (candidate->has_row || !is_due(&run->plan->window, candidate))
+        if (candidate->has_row || !is_due(&run->audit->window, candidate))
             continue;
         if (!oldest[cluster].first_end) {
             oldest[cluster].first_start = oldest[cluster].first_end = NO_LIMIT;

@@ -27,12 +27,44 @@ Baseline *run_baseline(Run *run, uint32_t cluster)
     return run->baselines->pdata[cluster];
 }
 
+Arrival *run_arrival(const Run *run, uint32_t cluster)
+{
+    GArray *all = run->audit->arrivals;
+    while (all->len <= cluster) {
+        Arrival next = {.cluster = audit_keep(run->audit, run->source->clusters->pdata[all->len]),
+                        .since = run->plan->window.since,
+                        .open_jobs = ARRAY_OF(uint64_t)};
+        g_array_append_val(all, next);
+    }
+    return audit_arrival(run->audit, cluster);
+}
+
+const Resume *run_resume(const Run *run, uint32_t cluster)
+{
+    GHashTable *resumes = run->plan->resumes;
+    return resumes ? g_hash_table_lookup(resumes, run->source->clusters->pdata[cluster]) : NULL;
+}
+
+/* slurmctld ends a suspended job at the start of its suspension, and sacctmgr a runaway job at
+ * its own start. */
+bool run_is_backdated(const Run *run, const Job *job)
+{
+    if (!job->end || job->end >= run_arrival(run, job->cluster)->since)
+        return false;
+    const Resume *resume = run_resume(run, job->cluster);
+    const GArray *followed = resume ? resume->open_jobs : NULL;
+    uint64_t id = run_id(job->id, job->start);
+    return followed && followed->len &&
+           bsearch(&id, followed->data, followed->len, sizeof id, compare_uint64);
+}
+
 JobRole run_role(const Run *run, const Job *job)
 {
     const Window *window = &run->plan->window;
-    bool in_window = job->end ? job->end >= window->since && job->end < window->until
-                              : job->start && job->start < window->until;
-    if ((!in_window && !job->undated) ||
+    bool in_window =
+        job->end ? job->end >= run_arrival(run, job->cluster)->since && job->end < window->until
+                 : job->start && job->start < window->until;
+    if ((!in_window && !job->undated && !run_is_backdated(run, job)) ||
         !selection_has_job(&run->plan->selection, run->source->clusters->pdata[job->cluster], job))
         return JOB_CONTEXT;
     /* An end well ahead of this clock, as in a listing from another zone, is not a fresh one. */
@@ -65,6 +97,21 @@ static int64_t working_seconds(const Job *job, const Step *step, const LogFacts 
     return MAX(end - step->start, 0);
 }
 
+/* When Slurm sent the record that a row lacks; 0 if it lacks none. */
+static int64_t record_due(const Row *row, const Job *job, const Site *site, const LogFacts *logs)
+{
+    const Step *step = &row->step;
+    Findings faults = row->verdict.severity >= SEVERITY_WARNING ? row->verdict.findings : 0;
+    if (faults & BIT(MISSING_STEP)) {
+        /* Up to 18.08 a batch step has no row until it ends. */
+        bool at_end = !step->start || (step->id == STEP_BATCH && !job->end);
+        return at_end ? step->end : step->start;
+    }
+    if (faults & BIT(RUNAWAY_JOB))
+        return logs->job_over ? logs->job_over : job_due(job, site->overtime_s);
+    return faults & BIT(NEVER_ENDED) ? MAX(job->end, logs->last_done) : 0;
+}
+
 Row run_judge(Run *run, JobLook *look, const Step *step, const IndexedStep *indexed,
               const LogFacts *logs, const Absence *absence)
 {
@@ -79,6 +126,7 @@ Row run_judge(Run *run, JobLook *look, const Step *step, const IndexedStep *inde
     Row row = {.cluster = run->clusters->pdata[look->job->cluster],
                .step = *step,
                .verdict = verdict_reach(&judged, run->audit->strings)};
+    row.record_due = record_due(&row, look->job, &look->baseline->site, logs);
     bool has_length = step->start && (step->end || !absence);
     row.missing_joules = cost_missing_joules(
         &row, found.faults && has_length ? baseline_draw(look->baseline, at.nodes) : 0,

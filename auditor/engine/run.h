@@ -26,6 +26,11 @@ typedef struct {
 
 /* Begins one for a cluster that has not been met before. */
 Baseline *run_baseline(Run *run, uint32_t cluster);
+Arrival *run_arrival(const Run *run, uint32_t cluster); /* likewise */
+/* What the last run handed on for a cluster; may be NULL. */
+const Resume *run_resume(const Run *run, uint32_t cluster);
+/* It was open at the last run, and has been given an end before this one's window. */
+bool run_is_backdated(const Run *run, const Job *job);
 JobRole run_role(const Run *run, const Job *job);
 /* Whether the job is open and no step is, so that it is judged by itself. */
 bool job_stands_alone(const Job *job);

@@ -1,5 +1,6 @@
 #include "engine/survey.h"
 
+#include "engine/arrival.h"
 #include "rules/sensors.h"
 #include "util/progress.h"
 #include "util/wallclock.h"
@@ -28,11 +29,10 @@ static void count_job(Run *run, const Job *job)
     Tally *tally = &run->audit->tally;
     tally->jobs++;
     tally->steps += job->step_count;
-    if (job->end || job->undated || job->start >= run->plan->window.since)
+    if (job->end || job->undated || job->start >= run_arrival(run, job->cluster)->since)
         tally->fresh_steps += job->step_count;
     for (size_t i = 0; !job->end && i < job->step_count; i++)
         tally->open_steps += !job->steps[i].end;
-    tally->last_end = MAX(tally->last_end, job->undated ? 0 : job->end);
     if (job->end)
         cost_add_job(&run->costs, run->clusters->pdata[job->cluster], job);
     if (run->job_ids)
@@ -49,6 +49,7 @@ static void add_job(void *context, const Job *job)
     Baseline *baseline = run_baseline(run, job->cluster);
     JobRole role = run_role(run, job);
     JobLook look = {.job = job, .baseline = baseline, .assumptions = run->assumptions};
+    arrival_add_job(run, job);
     step_index_add_job(run->index, job, role);
     for (size_t i = 0; i < job->step_count; i++) {
         IndexedStep row = first_look(run, &look, &job->steps[i]);
@@ -61,6 +62,12 @@ static void add_job(void *context, const Job *job)
     run->audit->tally.deferred_jobs += role == JOB_DEFERRED;
     if (role == JOB_AUDITED)
         count_job(run, job);
+}
+
+static void add_backdated_job(void *context, const Job *job)
+{
+    if (run_is_backdated(((Survey *)context)->run, job))
+        add_job(context, job);
 }
 
 static void learn_from_job(void *context, const Job *job)
@@ -122,17 +129,73 @@ static bool add_context(Survey *survey, GError **error)
             add_neighbours(survey, indexed_job(run->index, 0)->cluster, between.from, last, error));
 }
 
+/* Of the jobs that the last run saw open, those that the window did not bring. */
+static GArray *find_unseen_jobs(const Run *run, uint32_t cluster, const GArray *followed)
+{
+    g_autofree bool *seen = g_new0(bool, followed->len + 1);
+    for (guint i = 0; i < run->index->jobs->len; i++) {
+        const IndexedJob *job = indexed_job(run->index, i);
+        uint64_t id = run_id(job->id, job->start);
+        guint at = array_lower_bound(followed, &id, compare_uint64);
+        if (job->cluster == cluster && at < followed->len &&
+            g_array_index(followed, uint64_t, at) == id)
+            seen[at] = true;
+    }
+    GArray *ids = ARRAY_OF(uint32_t);
+    for (guint i = 0; i < followed->len; i++) {
+        if (!seen[i])
+            g_array_append_val(ids, (uint32_t){g_array_index(followed, uint64_t, i) >> 32});
+    }
+    return ids;
+}
+
+static bool scan_window(Survey *survey, uint32_t cluster, GError **error)
+{
+    const Run *run = survey->run;
+    Scope scope = {.kind = SCOPE_WINDOW,
+                   .from = run_arrival(run, cluster)->since,
+                   .to = run->plan->window.until,
+                   .cluster = cluster,
+                   .one_cluster = true};
+    if (!scan(survey, scope, add_job, error))
+        return false;
+    const Resume *resume = run_resume(run, cluster);
+    g_autoptr(GArray) ids = resume ? find_unseen_jobs(run, cluster, resume->open_jobs) : NULL;
+    scope.kind = SCOPE_IDS;
+    scope.ids = ids;
+    return !ids || scan(survey, scope, add_backdated_job, error);
+}
+
+/* With --jobs, only finds how far each cluster's records reach. */
+static bool scan_clusters(Survey *survey, GError **error)
+{
+    Run *run = survey->run;
+    const Selection *selection = &run->plan->selection;
+    for (uint32_t cluster = 0; cluster < run->source->clusters->len; cluster++) {
+        if (selection->clusters && !g_strv_contains((const char *const *)selection->clusters,
+                                                    run->source->clusters->pdata[cluster]))
+            continue;
+        if (!arrival_begin(run, cluster, error) ||
+            (!selection->jobs && !scan_window(survey, cluster, error)))
+            return false;
+    }
+    return true;
+}
+
 static bool scan_jobs(Survey *survey, GError **error)
 {
     Run *run = survey->run;
+    const Selection *selection = &run->plan->selection;
+    run->job_ids = selection->jobs ? selection_job_ids(selection, false) : NULL;
     Scope window = {
         .kind = SCOPE_WINDOW, .from = run->plan->window.since, .to = run->plan->window.until};
-    if (!run->plan->selection.jobs)
-        return scan(survey, window, add_job, error);
-    g_autoptr(GArray) asked = selection_job_ids(&run->plan->selection, true);
-    run->job_ids = selection_job_ids(&run->plan->selection, false);
     if (run->plan->listing.path)
         return scan(survey, window, add_job, error);
+    if (!scan_clusters(survey, error))
+        return false;
+    if (!selection->jobs)
+        return true;
+    g_autoptr(GArray) asked = selection_job_ids(selection, true);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     survey->seen = seen;
     return scan(survey, (Scope){.kind = SCOPE_FAMILY, .ids = asked}, add_job, error) &&

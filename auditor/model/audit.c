@@ -15,6 +15,11 @@ static void node_status_clear(void *status)
     g_clear_pointer(&((NodeStatus *)status)->gaps, g_array_unref);
 }
 
+static void arrival_clear(void *arrival)
+{
+    g_array_unref(((Arrival *)arrival)->open_jobs);
+}
+
 Audit *audit_new(void)
 {
     Audit *audit = g_new(Audit, 1);
@@ -23,6 +28,7 @@ Audit *audit_new(void)
         .rows = ARRAY_OF(Row),
         .incidents = ARRAY_OF(Incident),
         .nodes = ARRAY_OF(NodeStatus),
+        .arrivals = ARRAY_OF(Arrival),
         .costs = g_ptr_array_new_with_free_func(g_free),
         .notices = g_ptr_array_new_with_free_func(g_free),
         .failures = g_ptr_array_new_with_free_func(g_free),
@@ -30,6 +36,7 @@ Audit *audit_new(void)
         .jobs = g_ptr_array_new_with_free_func(g_free),
     };
     g_array_set_clear_func(audit->nodes, node_status_clear);
+    g_array_set_clear_func(audit->arrivals, arrival_clear);
     return audit;
 }
 
@@ -115,7 +122,8 @@ uint64_t audit_filter(Audit *audit, const Filter *filter)
     }
     guint incidents = 0;
     for (guint i = 0; i < audit->incidents->len; i++) {
-        if (!filter->drops_incident(filter->context, audit_incident(audit, i)))
+        if (!filter->drops_incident ||
+            !filter->drops_incident(filter->context, audit_incident(audit, i)))
             *audit_incident(audit, incidents++) = *audit_incident(audit, i);
     }
     uint64_t dropped = (uint64_t)(audit->rows->len - rows) + (audit->incidents->len - incidents);
@@ -172,6 +180,7 @@ void audit_free(Audit *audit)
     g_array_unref(audit->rows);
     g_array_unref(audit->incidents);
     g_array_unref(audit->nodes);
+    g_array_unref(audit->arrivals);
     g_ptr_array_unref(audit->costs);
     g_ptr_array_unref(audit->notices);
     g_ptr_array_unref(audit->failures);

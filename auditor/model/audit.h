@@ -1,5 +1,6 @@
 /* The result of an audit, from which every report is made. */
 #pragma once
+#include "model/arrival.h"
 #include "model/causes.h"
 #include "model/findings.h"
 #include "model/job.h"
@@ -30,6 +31,7 @@ typedef struct {
     Amount missing_joules; /* estimated from the nodes' usual draw */
     bool shared_nodes;     /* another job ran on one of them at the time */
     unsigned incident;     /* its number, from 1; 0 for an info row */
+    int64_t record_due;    /* when Slurm sent the record that it lacks; else 0 */
 } Row;
 
 /* Steps with one cause, place and period, or trouble on a node that hurt no step. */
@@ -70,6 +72,7 @@ typedef struct {
     Metrics measured, unmeasured; /* those that long steps had, or lacked */
     int64_t last_launch;          /* when the last audited step on it began; 0 if not known */
     int64_t zone_offset;          /* of its log from the zone assumed */
+    int64_t unlogged;             /* the end of the first job that its log does not reach, or 0 */
 } NodeStatus;
 
 typedef struct {
@@ -80,7 +83,8 @@ typedef struct {
     uint64_t guessed[CAUSE_COUNT]; /* of those, the ones whose own rows and logs do not prove it */
     uint64_t ignored, repeated;
     unsigned log_files;
-    int64_t last_end; /* of the audited job that ended last; 0 if not known */
+    uint64_t awaited_steps;   /* not judged, as their record may still come */
+    unsigned clusters_behind; /* each is one of the failures */
 } Tally;
 
 typedef struct {
@@ -93,6 +97,7 @@ typedef struct {
     GPtrArray *clusters; /* names */
     Tally tally;
     GArray *rows, *incidents, *nodes;
+    GArray *arrivals; /* for each cluster of the source */
     GPtrArray *costs;
     GPtrArray *notices;  /* what could not be checked, and other things worth knowing */
     GPtrArray *failures; /* inputs that could not be read to their end */
@@ -112,7 +117,7 @@ void audit_sort(Audit *audit);
 size_t audit_rows_of_job(const Audit *audit, size_t first);
 typedef struct {
     bool (*drops_row)(const void *context, const Row *row); /* not asked about info rows */
-    bool (*drops_incident)(const void *context, const Incident *incident);
+    bool (*drops_incident)(const void *context, const Incident *incident); /* may be NULL */
     const void *context;
 } Filter;
 
@@ -140,6 +145,11 @@ static inline Row *audit_row(const Audit *audit, size_t index)
 static inline Incident *audit_incident(const Audit *audit, size_t index)
 {
     return &g_array_index(audit->incidents, Incident, index);
+}
+
+static inline Arrival *audit_arrival(const Audit *audit, size_t index)
+{
+    return &g_array_index(audit->arrivals, Arrival, index);
 }
 
 static inline NodeStatus *audit_node(const Audit *audit, size_t index)

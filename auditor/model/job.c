@@ -38,6 +38,12 @@ Metrics step_measured(const Step *step)
     return measured;
 }
 
+/* While a job is suspended, suspended_s is an epoch time, which also spares it. */
+int64_t job_due(const Job *job, int64_t overtime_s)
+{
+    return job->start + job->limit_s + job->suspended_s + overtime_s;
+}
+
 Metrics job_measured(const Job *job)
 {
     Metrics measured = job->measured;

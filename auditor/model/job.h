@@ -89,6 +89,8 @@ typedef struct {
 int64_t step_elapsed(const Step *step);
 /* It was still open when its job ended. False while the job is open. */
 bool step_lasted_to_job_end(const Step *step, const Job *job);
+/* When slurmctld has ended a job that has a time limit, at the latest. */
+int64_t job_due(const Job *job, int64_t overtime_s);
 /* Ended by SIGKILL, as the signal or as a shell's status 137. */
 bool step_was_killed(const Step *step);
 /* The main metrics that the step has a figure for. */

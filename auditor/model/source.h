@@ -21,6 +21,7 @@ typedef struct {
     unsigned days_back;     /* with SCOPE_BEFORE: also 1, 2, 4... days before `to`, up to this */
     const GPtrArray *nodes; /* with SCOPE_BEFORE: only jobs that may have run on these */
     bool labelled;          /* jobs need their user, partition and nodes */
+    bool one_cluster;       /* only `cluster`, whatever the kind */
     bool every_cluster;     /* also those that the user did not select */
 } Scope;
 
@@ -31,6 +32,8 @@ typedef struct source Source;
 struct source {
     /* A listing ignores the window, and knows only that scope and SCOPE_IDS. */
     bool (*scan)(Source *source, const Scope *scope, JobSink *sink, void *context, GError **error);
+    /* The last hour that slurmdbd has summed up, if the cluster has one. NULL for a listing. */
+    bool (*rolled_up)(Source *source, uint32_t cluster, int64_t *hour, GError **error);
     void (*free)(Source *source);
     char *name;
     GPtrArray *clusters; /* names; a listing adds to them as it is scanned */

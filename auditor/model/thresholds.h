@@ -25,6 +25,8 @@ enum {
     PROLOG_S = 5 * MINUTE,
     /* Ids wrap at MaxJobId, 67 million by default: a month at 2 million jobs a day. */
     SAME_JOB_S = 30 * DAY,
+    /* slurmdbd sums up each hour when it is over, and has the next hour to finish that. */
+    ROLLUP_WAIT_S = 2 * HOUR,
 };
 
 /* Sampling. */

@@ -1,7 +1,7 @@
 #include "report/output.h"
 
-#include "report/destination.h"
 #include "report/format.h"
+#include "util/destination.h"
 #include "util/error.h"
 
 #include <unistd.h>

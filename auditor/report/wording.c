@@ -123,6 +123,7 @@ static void add_counts(GPtrArray *lines, const Tally *tally)
     g_autoptr(GString) list = g_string_new(NULL);
     append_count(list, tally->repeated, "", "reported before");
     append_count(list, tally->ignored, "", "ignored");
+    append_count(list, tally->awaited_steps, "step", "deferred (records may still arrive)");
     append_count(list, tally->deferred_jobs, "job", "deferred (too recent to judge)");
     if (list->len)
         g_ptr_array_add(lines, g_strdup_printf("Left out: %s.", list->str));

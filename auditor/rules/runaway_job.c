@@ -5,8 +5,7 @@ static bool is_overdue(const Job *job, const Site *site)
 {
     if (!job->start || !job->limit_s || job->state == STATE_SUSPENDED)
         return false;
-    /* While a job is suspended, suspended_s is an epoch time, which also spares it. */
-    int64_t due = job->start + job->limit_s + job->suspended_s + site->overtime_s;
+    int64_t due = job_due(job, site->overtime_s);
     /* A step that began later still shows that slurmctld does not hold the job to this limit. */
     for (size_t i = 0; i < job->step_count; i++) {
         if (job->steps[i].start > due)

@@ -297,6 +297,11 @@ static bool incident_is_acknowledged(const void *list, const Incident *incident)
     return is_acknowledged(list, &subject);
 }
 
+bool ignore_covers(const IgnoreList *list, const Incident *incident)
+{
+    return list && incident_is_acknowledged(list, incident);
+}
+
 void ignore_apply(const IgnoreList *list, Audit *audit)
 {
     audit->tally.ignored +=

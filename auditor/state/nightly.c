@@ -2,26 +2,22 @@
 
 #include "state/ignore.h"
 #include "state/reported.h"
-#include "state/state_file.h"
+#include "state/series.h"
+#include "state/untold.h"
 #include "state/vanished.h"
 #include "util/wallclock.h"
 
 #define WHOLE_SITE "all"
 
-enum {
-    OVERLAP_S = DAY,
-    STANDSTILL_S = 20 * HOUR,
-    RERUN_S = 30 * MINUTE,
-    FINDING_MEMORY_S = 35 * DAY,
-    NODE_MEMORY_S = 400 * DAY,
-    MAX_SERIES = 1000
-};
+enum { FINDING_MEMORY_S = 35 * DAY, NODE_MEMORY_S = 400 * DAY, MAX_SERIES = 1000 };
 
 struct nightly {
     StateFile *state;
     IgnoreList *ignore;
     int64_t now;
     char *selection; /* a digest, since it can name users; NULL when none was named */
+    GHashTable *resumes;
+    bool is_whole, expects_logs; /* of the run, once it is filtered */
 };
 
 Nightly *nightly_open(const char *state_path, const char *ignore_path, int64_t now, GError **error)
@@ -41,94 +37,100 @@ void nightly_select(Nightly *nightly, const char *selection)
     nightly->selection = g_compute_checksum_for_string(G_CHECKSUM_SHA256, selection, -1);
 }
 
-static const char *series_key(const Nightly *nightly)
+static Series series_of(const Nightly *nightly)
 {
-    return nightly->selection ? nightly->selection : WHOLE_SITE;
+    return (Series){nightly->state, nightly->selection ? nightly->selection : WHOLE_SITE};
 }
 
-static StateEntry series_get(const Nightly *nightly)
+GHashTable *nightly_resume(Nightly *nightly, Window *window, bool is_fixed)
 {
-    return nightly->state ? state_get(nightly->state, TABLE_SERIES, series_key(nightly))
-                          : (StateEntry){0};
+    if (nightly->state)
+        nightly->resumes = series_resume(series_of(nightly), window, is_fixed, nightly->now);
+    return nightly->resumes;
 }
 
-int64_t nightly_resume_time(const Nightly *nightly)
-{
-    StateEntry last = series_get(nightly);
-    if (!last.series.reached)
-        return 0;
-    int64_t resume = MIN(last.series.reached, nightly->now) - OVERLAP_S;
-    return MAX(MAX(resume, last.series.began), 1);
-}
-
-/* Up to when the run judged every job; later ones were deferred or not asked for. */
-static int64_t judged_until(const Audit *audit)
-{
-    return MIN(MIN(audit->window.until, audit->window.settled), audit->now);
-}
-
-/* A run carries the series on if it leaves no hole after the last, and goes further. */
 static bool continues_series(const Nightly *nightly, const Audit *audit)
 {
-    int64_t reached = series_get(nightly).series.reached;
-    if (audit->narrowed && !nightly->selection)
-        return false;
-    return !reached || (audit->window.since <= reached && reached <= judged_until(audit));
+    return (!audit->narrowed || nightly->selection) &&
+           series_is_continued(series_of(nightly), &audit->window, audit->now);
 }
 
-/* The overlap always holds old steps, so a database that has stopped growing would otherwise pass
- * for a healthy night. */
-static void notice_standstill(Audit *audit, StateEntry last)
+static bool is_before_window(const Audit *audit, const char *cluster, int64_t time)
 {
-    int64_t last_end = audit->tally.last_end;
-    int64_t until = judged_until(audit);
-    bool is_rerun = until - last.seen < RERUN_S;
-    if (!last_end || last_end > last.series.reached || until - last_end < STANDSTILL_S || is_rerun)
-        return;
-    Incident incident = {.severity = SEVERITY_WARNING,
-                         .cause = RECORD_LOST,
-                         .finding = FINDING_COUNT,
-                         .cluster = audit->clusters->len == 1 ? audit->clusters->pdata[0] : NULL,
-                         .text = "idle, or records no longer arrive: the last job ended",
-                         .first = last_end,
-                         .last = last_end};
-    g_array_append_val(audit->incidents, incident);
-}
-
-void nightly_filter(Nightly *nightly, Audit *audit)
-{
-    StateEntry last = series_get(nightly);
-    int64_t seen = MAX(judged_until(audit), last.series.reached);
-    audit->last_success = last.series.succeeded;
-    if (nightly->state && continues_series(nightly, audit) && !audit->failures->len) {
-        vanished_find(nightly->state, audit, seen);
-        notice_standstill(audit, last);
+    for (guint i = 0; time && i < audit->arrivals->len; i++) {
+        if (g_strcmp0(audit_arrival(audit, i)->cluster, cluster) == 0)
+            return time < audit_arrival(audit, i)->since;
     }
-    if (nightly->ignore)
-        ignore_apply(nightly->ignore, audit);
-    if (!nightly->state)
-        return;
-    reported_filter(nightly->state, audit, seen);
-    if (last.series.reached && audit->window.since > last.series.reached && !audit->narrowed)
+    return false;
+}
+
+/* The logs are read from the earliest start of any cluster. What they alone show of another
+ * cluster before its own start was an earlier run's to report, and may since be forgotten. */
+static bool row_is_early(const void *audit, const Row *row)
+{
+    return !row->job->start && !row->job->end &&
+           is_before_window(audit, row->cluster, row->step.end);
+}
+
+static bool incident_is_early(const void *audit, const Incident *incident)
+{
+    return is_before_window(audit, incident->cluster, incident->last);
+}
+
+static void notice_hole(Audit *audit, int64_t reached)
+{
+    if (reached && audit->window.since > reached && !audit->narrowed)
         audit_notice(audit,
                      "jobs that ended from %s to %s are still unaudited; a run without --since "
                      "catches up",
-                     TIME_TEXT(last.series.reached), TIME_TEXT(audit->window.since));
+                     TIME_TEXT(reached), TIME_TEXT(audit->window.since));
 }
 
-static StateEntry series_advance(StateEntry series, const Audit *audit)
+/* Adds what only a comparison with earlier runs shows. */
+static void compare_nights(Nightly *nightly, Audit *audit, int64_t seen)
 {
-    if (!series.series.reached)
-        series.series.began = series.series.reached = audit->window.since;
-    if (!audit->failures->len && audit->tally.fresh_steps) {
-        /* While slurmdbd is down nothing arrives, so only the last record shows how far we got. */
-        int64_t last_end = audit->tally.last_end ? audit->tally.last_end : NO_LIMIT;
-        series.series.reached = MAX(series.series.reached, MIN(judged_until(audit), last_end));
+    Series series = series_of(nightly);
+    audit->last_success = series_last_success(series);
+    audit_filter(audit, &(Filter){row_is_early, incident_is_early, audit});
+    notice_hole(audit, series_reached(series));
+    if (!continues_series(nightly, audit))
+        return;
+    untold_recall(nightly->state, nightly->ignore, audit, seen);
+    if (nightly->is_whole) {
+        vanished_find(nightly->state, nightly->ignore, audit, seen);
+        series_find_standstill(series, audit);
     }
-    if (!audit_is_incomplete(audit))
-        series.series.succeeded = audit->now;
-    series.seen = judged_until(audit);
-    return series;
+}
+
+void nightly_filter(Nightly *nightly, Audit *audit, bool logs_named)
+{
+    /* A cluster that is behind holds back only its own resume time. */
+    nightly->is_whole = audit->failures->len == audit->tally.clusters_behind;
+    nightly->expects_logs = logs_named || audit->logs_read;
+    int64_t seen = judged_until(&audit->window, audit->now);
+    if (nightly->state) {
+        seen = MAX(seen, series_reached(series_of(nightly)));
+        compare_nights(nightly, audit, seen);
+    }
+    if (nightly->ignore)
+        ignore_apply(nightly->ignore, audit);
+    if (nightly->state)
+        reported_filter(nightly->state, audit, seen);
+}
+
+typedef struct {
+    Series series;
+    int64_t until, memory_s;
+} Memory;
+
+/* By the clock of the cluster that begins the key, so that a long pause forgets nothing that the
+ * next run will meet. */
+static int64_t horizon(const void *context, const char *key)
+{
+    const Memory *memory = context;
+    g_autofree char *cluster = g_strndup(key, strcspn(key, " "));
+    int64_t reached = series_reached_in(memory->series, cluster);
+    return (reached ? reached : memory->until) - memory->memory_s;
 }
 
 bool nightly_commit(Nightly *nightly, const Audit *audit, GError **error)
@@ -136,16 +138,17 @@ bool nightly_commit(Nightly *nightly, const Audit *audit, GError **error)
     StateFile *state = nightly->state;
     if (!state)
         return true;
+    Series series = series_of(nightly);
     if (continues_series(nightly, audit))
-        state_put(state, TABLE_SERIES, series_key(nightly),
-                  series_advance(series_get(nightly), audit));
-    /* By the series' clock, so that a long pause forgets nothing that the next run will meet. */
-    int64_t reached = series_get(nightly).series.reached;
-    int64_t clock = reached ? reached : judged_until(audit);
-    state_expire(state, TABLE_STEPS, clock - FINDING_MEMORY_S, STATE_MAX_ENTRIES);
-    state_expire(state, TABLE_INCIDENTS, clock - FINDING_MEMORY_S, STATE_MAX_ENTRIES);
-    state_expire(state, TABLE_NODES, clock - NODE_MEMORY_S, STATE_MAX_ENTRIES);
-    state_expire(state, TABLE_SERIES, 0, MAX_SERIES);
+        series_advance(series, audit, nightly->is_whole, nightly->expects_logs);
+    Memory findings = {series, judged_until(&audit->window, audit->now), FINDING_MEMORY_S};
+    Memory nodes = {series, findings.until, NODE_MEMORY_S};
+    state_expire(state, "steps", horizon, &findings, STATE_MAX_ENTRIES);
+    state_expire(state, "incidents", horizon, &findings, STATE_MAX_ENTRIES);
+    state_expire(state, "nodes", horizon, &nodes, STATE_MAX_ENTRIES);
+    state_expire(state, "untold", horizon, &nodes, STATE_MAX_ENTRIES);
+    state_expire(state, "clusters", NULL, NULL, (size_t)MAX_SERIES * MAX(audit->arrivals->len, 1));
+    state_expire(state, "series", NULL, NULL, MAX_SERIES);
     return state_save(state, error);
 }
 
@@ -155,6 +158,7 @@ void nightly_free(Nightly *nightly)
         return;
     state_free(nightly->state);
     ignore_free(nightly->ignore);
+    g_clear_pointer(&nightly->resumes, g_hash_table_unref);
     g_free(nightly->selection);
     g_free(nightly);
 }

@@ -9,10 +9,12 @@ Nightly *nightly_open(const char *state_path, const char *ignore_path, int64_t n
 /* Names the run's selection, in any fixed spelling, so that runs with the same one resume each
  * other. A narrowed run that does not name it leaves every resume time alone. */
 void nightly_select(Nightly *nightly, const char *selection);
-/* Where a run without --since begins; 0 when no earlier run is on record. */
-int64_t nightly_resume_time(const Nightly *nightly);
-/* Takes out what was reported before or is acknowledged, and adds what vanished since. */
-void nightly_filter(Nightly *nightly, Audit *audit);
+/* Moves the window's start to where the last run left off, unless it is fixed. Lends a table of
+ * cluster name -> Resume; NULL unless the run carries a series on. Call it at most once. */
+GHashTable *nightly_resume(Nightly *nightly, Window *window, bool is_fixed);
+/* Takes out what was reported before or is acknowledged, and adds what vanished or stood still
+ * since. logs_named: the run was told where logs are, whether or not it found any. */
+void nightly_filter(Nightly *nightly, Audit *audit, bool logs_named);
 /* Advances the state. Call it once the reports are safely written. */
 bool nightly_commit(Nightly *nightly, const Audit *audit, GError **error);
 void nightly_free(Nightly *nightly); /* accepts NULL */

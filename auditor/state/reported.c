@@ -1,81 +1,135 @@
 #include "state/reported.h"
 
-#include <inttypes.h>
-
 typedef struct {
-    Table table;
-    char *key;
-    StateEntry entry;
-} SeenEntry;
+    int64_t first, last;
+} Period;
 
-typedef struct {
-    const StateFile *state;
-    GArray *seen_now; /* stored afterwards, so that one row of a run never hides another */
-} Comparison;
-
-/* The start tells apart the runs of a requeued job, and jobs whose id was used again. */
 static char *row_key(const Row *row)
 {
     const Job *job = row->job;
-    return g_strdup_printf("%s %u%s%s.%s %" PRId64, row->cluster, job->id,
-                           job->id_is_parent ? " " : "",
-                           job->id_is_parent && job->ref ? job->ref : "", STEP_LABEL(row->step.id),
-                           row->step.start ? row->step.start : job->start);
+    return g_strdup_printf("%s %u%s%s.%s", row->cluster, job->id, job->id_is_parent ? " " : "",
+                           job->id_is_parent && job->ref ? job->ref : "", STEP_LABEL(row->step.id));
 }
 
-static StateEntry see(const Comparison *comparison, Table table, char *key, StateEntry entry)
+/* What tells apart the runs of a requeued job, and jobs whose id was used again: a row's start.
+ * The times of a step without a row depend on which lines the logs have on that night, so it is
+ * known by any moment at which it ran. */
+static Period run_period(const Row *row)
 {
-    g_array_append_vals(comparison->seen_now, &(SeenEntry){table, key, entry}, 1);
-    return state_get(comparison->state, table, key);
+    Period period;
+    row_period(row, &period.first, &period.last);
+    if (!(row->verdict.findings & BIT(MISSING_STEP)))
+        period.first = period.last = row->step.start ? row->step.start : row->job->start;
+    return period;
 }
 
-static bool row_is_old(const void *comparison, const Row *row)
+static bool overlaps(const json_t *entry, Period period)
 {
-    StateEntry now = {.step = {row->verdict.severity, row->verdict.findings}};
-    StateEntry before = see(comparison, TABLE_STEPS, row_key(row), now);
-    return now.step.severity <= before.step.severity &&
-           !(now.step.findings & ~before.step.findings);
+    return entry && period.first <= entry_time(entry, "last") &&
+           period.last >= entry_time(entry, "first");
 }
 
-static bool incident_is_old(const void *comparison, const Incident *incident)
+static void widen(json_t *entry, Period period)
 {
-    /* What vanished has no time, and is raised only on the night that it does. */
-    if (!incident->first)
-        return false;
-    char *key =
-        g_strdup_printf("%s %s %s", incident->cluster ? incident->cluster : "",
-                        incident->nodes ? incident->nodes : "", cause_info[incident->cause].name);
-    StateEntry now = {.incident = {incident->first, MAX(incident->first, incident->last)}};
-    StateEntry before = see(comparison, TABLE_INCIDENTS, key, now);
-    /* A clock that is still off is the same incident; another fatal error is a new one. */
-    int64_t latest = incident->cause == CLOCK_SKEW ? now.incident.first : now.incident.last;
-    return before.seen && latest <= before.incident.last &&
-           now.incident.last >= before.incident.first;
+    int64_t first = entry_time(entry, "first");
+    entry_set_time(entry, "first", first ? MIN(first, period.first) : period.first);
+    entry_set_time(entry, "last", MAX(entry_time(entry, "last"), period.last));
 }
 
-static void remember(StateFile *state, const SeenEntry *one, int64_t seen)
+static json_t *find_run(const json_t *entry, const Row *row)
 {
-    StateEntry before = state_get(state, one->table, one->key);
-    StateEntry now = one->entry;
-    now.seen = MAX(seen, before.seen);
-    if (one->table == TABLE_STEPS) {
-        now.step.severity = MAX(now.step.severity, before.step.severity);
-        now.step.findings |= before.step.findings;
-    } else if (before.seen) {
-        now.incident.first = MIN(now.incident.first, before.incident.first);
-        now.incident.last = MAX(now.incident.last, before.incident.last);
+    const json_t *runs = json_object_get(entry, "runs");
+    Period period = run_period(row);
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        if (overlaps(json_array_get(runs, i), period))
+            return json_array_get(runs, i);
     }
-    state_put(state, one->table, one->key, now);
+    return NULL;
+}
+
+static bool was_as_severe(const json_t *run, Severity severity)
+{
+    for (; severity <= SEVERITY_ERROR; severity++) {
+        if (g_str_equal(entry_text(run, "severity"), severity_name(severity)))
+            return true;
+    }
+    return false;
+}
+
+static bool row_is_old(const void *state, const Row *row)
+{
+    g_autofree char *key = row_key(row);
+    const json_t *run = find_run(state_find(state, "steps", key), row);
+    for (Finding finding = 0; finding < FINDING_COUNT; finding++) {
+        if (row->verdict.findings & BIT(finding) &&
+            !entry_has_name(run, "findings", finding_info[finding].name))
+            return false;
+    }
+    return was_as_severe(run, row->verdict.severity);
+}
+
+static void remember_row(StateFile *state, const Row *row, int64_t seen)
+{
+    g_autofree char *key = row_key(row);
+    json_t *entry = state_see(state, "steps", key, seen);
+    json_t *run = find_run(entry, row);
+    if (!run)
+        json_array_append_new(entry_part(entry, "runs", json_array), run = json_object());
+    widen(run, run_period(row));
+    if (!was_as_severe(run, row->verdict.severity))
+        entry_set_text(run, "severity", severity_name(row->verdict.severity));
+    for (Finding finding = 0; finding < FINDING_COUNT; finding++) {
+        if (row->verdict.findings & BIT(finding))
+            entry_set_name(run, "findings", finding_info[finding].name, true);
+    }
+}
+
+char *reported_incident_key(const Incident *incident)
+{
+    return g_strdup_printf("%s %s %s", incident->cluster ? incident->cluster : "",
+                           incident->nodes ? incident->nodes : "",
+                           cause_info[incident->cause].name);
+}
+
+static Period incident_period(const Incident *incident)
+{
+    return (Period){incident->first, MAX(incident->first, incident->last)};
+}
+
+static bool incident_is_old(const void *state, const Incident *incident)
+{
+    g_autofree char *key = reported_incident_key(incident);
+    const json_t *before = state_find(state, "incidents", key);
+    /* What vanished has no time, and is raised only once. */
+    Period now = incident_period(incident);
+    /* A clock that is still off is the same incident; another fatal error is a new one. */
+    return now.first && overlaps(before, now) &&
+           (incident->cause == CLOCK_SKEW || now.last <= entry_time(before, "last"));
+}
+
+static void remember_incident(StateFile *state, const Incident *incident, int64_t seen)
+{
+    g_autofree char *key = reported_incident_key(incident);
+    if (incident->first)
+        widen(state_see(state, "incidents", key, seen), incident_period(incident));
+}
+
+static GArray *copy_of(GArray *array)
+{
+    GArray *copy = g_array_new(FALSE, FALSE, g_array_get_element_size(array));
+    return g_array_append_vals(copy, array->data, array->len);
 }
 
 void reported_filter(StateFile *state, Audit *audit, int64_t seen)
 {
-    g_autoptr(GArray) seen_now = ARRAY_OF(SeenEntry);
-    Comparison comparison = {state, seen_now};
-    audit->tally.repeated +=
-        audit_filter(audit, &(Filter){row_is_old, incident_is_old, &comparison});
-    for (guint i = 0; i < seen_now->len; i++) {
-        remember(state, &g_array_index(seen_now, SeenEntry, i), seen);
-        g_free(g_array_index(seen_now, SeenEntry, i).key);
+    /* These are remembered afterwards, so that one row of a run never hides another. */
+    g_autoptr(GArray) rows = copy_of(audit->rows);
+    g_autoptr(GArray) incidents = copy_of(audit->incidents);
+    audit->tally.repeated += audit_filter(audit, &(Filter){row_is_old, incident_is_old, state});
+    for (guint i = 0; i < rows->len; i++) {
+        if (g_array_index(rows, Row, i).verdict.severity >= SEVERITY_WARNING)
+            remember_row(state, &g_array_index(rows, Row, i), seen);
     }
+    for (guint i = 0; i < incidents->len; i++)
+        remember_incident(state, &g_array_index(incidents, Incident, i), seen);
 }

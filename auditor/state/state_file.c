@@ -1,36 +1,36 @@
 #include "state/state_file.h"
 
+#include "state/version1.h"
+#include "util/destination.h"
 #include "util/error.h"
 #include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define VERSION_KEY "slurm_audit_state"
 
-enum { VERSION = 1, ENTRY_SIZE = 4 };
-
-static const char *const table_names[TABLE_COUNT] = {"series", "steps", "incidents", "nodes"};
+enum { VERSION = 2 };
 
 struct state_file {
     char *path;
     int lock;
-    mode_t mode;
     json_t *root;
 };
 
-static json_t *table_of(const StateFile *state, Table table)
+/* A run by hand as root must leave both files to the nightly user: the state's owner, or else
+ * the folder's. Where root may not give files away, as over NFS, they are not root's anyway. */
+static bool hand_over(const StateFile *state, int fd)
 {
-    return json_object_get(state->root, table_names[table]);
-}
-
-static int64_t member(const json_t *entry, size_t index)
-{
-    return json_integer_value(json_array_get(entry, index));
+    g_autofree char *folder = g_path_get_dirname(state->path);
+    struct stat file;
+    struct stat owner;
+    return geteuid() != 0 || fstat(fd, &file) != 0 || file.st_nlink != 1 || file.st_size ||
+           (stat(state->path, &owner) != 0 && stat(folder, &owner) != 0) ||
+           fchown(fd, owner.st_uid, owner.st_gid) == 0 || errno == EPERM || errno == EINVAL;
 }
 
 /* The state itself is replaced at each run, so the lock needs a file of its own. */
@@ -38,7 +38,7 @@ static bool take_lock(StateFile *state, GError **error)
 {
     g_autofree char *path = g_strconcat(state->path, ".lock", NULL);
     state->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
-    if (state->lock < 0)
+    if (state->lock < 0 || !hand_over(state, state->lock))
         return fail_errno(error, "create the state's lock", path);
     if (flock(state->lock, LOCK_EX | LOCK_NB) == 0)
         return true;
@@ -48,17 +48,48 @@ static bool take_lock(StateFile *state, GError **error)
                 state->path);
 }
 
+static bool is_time(const json_t *value)
+{
+    return json_is_integer(value) && json_integer_value(value) == time_of_json(value);
+}
+
+static bool has_only(json_t *list, bool (*is_sound)(json_t *value))
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!is_sound(json_array_get(list, i)))
+            return false;
+    }
+    for (void *at = json_object_iter(list); at; at = json_object_iter_next(list, at)) {
+        if (!is_sound(json_object_iter_value(at)))
+            return false;
+    }
+    return true;
+}
+
+/* A field that read as 0 because of its type would lose or repeat findings in silence. */
+static bool entry_is_sound(json_t *entry)
+{
+    static const struct {
+        const char *name;
+        json_type type;
+    } fields[] = {
+        {"seen", JSON_INTEGER},      {"began", JSON_INTEGER},   {"reached", JSON_INTEGER},
+        {"succeeded", JSON_INTEGER}, {"newest", JSON_INTEGER},  {"grew", JSON_INTEGER},
+        {"first", JSON_INTEGER},     {"last", JSON_INTEGER},    {"held", JSON_INTEGER},
+        {"severity", JSON_STRING},   {"runs", JSON_ARRAY},      {"findings", JSON_ARRAY},
+        {"signs", JSON_ARRAY},       {"open_jobs", JSON_ARRAY}, {"unlogged", JSON_OBJECT}};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        const json_t *value = json_object_get(entry, fields[i].name);
+        if (value &&
+            (json_typeof(value) != fields[i].type || (json_is_integer(value) && !is_time(value))))
+            return false;
+    }
+    return json_is_object(entry) && has_only(json_object_get(entry, "runs"), entry_is_sound);
+}
+
 static bool table_is_sound(json_t *table)
 {
-    for (void *at = json_object_iter(table); at; at = json_object_iter_next(table, at)) {
-        const json_t *entry = json_object_iter_value(at);
-        for (size_t i = 0; i < ENTRY_SIZE; i++) {
-            if (!json_is_integer(json_array_get(entry, i)) || member(entry, i) < 0 ||
-                member(entry, i) > UINT32_MAX)
-                return false;
-        }
-    }
-    return json_is_object(table);
+    return json_is_object(table) && has_only(table, entry_is_sound);
 }
 
 static bool fail_damaged(const StateFile *state, const char *why, GError **error)
@@ -82,98 +113,116 @@ static bool load(StateFile *state, GError **error)
                     "the state file %s has version %lld, and this audit knows only %d; upgrade "
                     "audit, or name another file",
                     state->path, version, VERSION);
-    if (version != VERSION)
+    if (version < 1)
         return fail_damaged(state, "it has no version", error);
-    for (Table table = 0; table < TABLE_COUNT; table++) {
-        if (!table_is_sound(table_of(state, table)))
-            return fail_damaged(state, "a table is missing or holds a bad entry", error);
+    json_object_del(state->root, VERSION_KEY);
+    if (version == 1) {
+        g_autoptr(json_t) old = state->root;
+        state->root = version1_upgrade(old);
     }
-    return true;
+    return (state->root && has_only(state->root, table_is_sound)) ||
+           fail_damaged(state, "a table is missing or holds a bad entry", error);
 }
 
 static bool load_or_begin(StateFile *state, GError **error)
 {
     struct stat status;
     if (lstat(state->path, &status) != 0 && errno == ENOENT) {
-        state->root = json_pack("{si}", VERSION_KEY, VERSION);
-        for (Table table = 0; table < TABLE_COUNT; table++)
-            json_object_set_new(state->root, table_names[table], json_object());
+        state->root = json_object();
         return true;
     }
     if (access(state->path, R_OK) != 0)
         return fail_errno(error, "read the state file", state->path);
     if (status.st_size > STATE_MAX_BYTES)
         return fail_damaged(state, "it is larger than audit ever writes it", error);
-    state->mode |= status.st_mode & 0666;
     return load(state, error);
 }
 
 StateFile *state_open(const char *path, GError **error)
 {
-    if (!*path ||
+    if (!*path || g_str_equal(path, "-") ||
         (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))) {
         fail(error, "--state needs the name of a plain file, which '%s' is not", path);
         return NULL;
     }
     char real[PATH_MAX];
     g_autoptr(StateFile) state = g_new(StateFile, 1);
-    *state = (StateFile){g_strdup(realpath(path, real) ? real : path), -1, 0600, NULL};
+    *state = (StateFile){g_strdup(realpath(path, real) ? real : path), -1, NULL};
     return take_lock(state, error) && load_or_begin(state, error) ? g_steal_pointer(&state) : NULL;
 }
 
-StateEntry state_get(const StateFile *state, Table table, const char *key)
+json_t *state_table(StateFile *state, const char *table)
+{
+    return entry_part(state->root, table, json_object);
+}
+
+json_t *state_find(const StateFile *state, const char *table, const char *key)
 {
     g_autofree char *valid = g_utf8_make_valid(key, -1);
-    const json_t *entry = json_object_get(table_of(state, table), valid);
-    return (StateEntry){.seen = member(entry, 0),
-                        .values = {member(entry, 1), member(entry, 2), member(entry, 3)}};
+    return json_object_get(json_object_get(state->root, table), valid);
 }
 
-void state_put(StateFile *state, Table table, const char *key, StateEntry entry)
+json_t *state_see(StateFile *state, const char *table, const char *key, int64_t seen)
 {
-    json_t *array = json_array();
-    for (size_t i = 0; i < ENTRY_SIZE; i++) {
-        int64_t value = i ? entry.values[i - 1] : entry.seen;
-        json_array_append_new(array, json_integer(CLAMP(value, 0, UINT32_MAX)));
-    }
     g_autofree char *valid = g_utf8_make_valid(key, -1);
-    json_object_set_new(table_of(state, table), valid, array);
+    json_t *entry = entry_part(state_table(state, table), valid, json_object);
+    entry_set_time(entry, "seen", MAX(seen, entry_time(entry, "seen")));
+    return entry;
 }
 
-static void forget(json_t *table, int64_t horizon, size_t keep)
+static void forget(json_t *table, Horizon *horizon, const void *context, size_t keep)
 {
-    for (void *at = json_object_iter(table); at && json_object_size(table) > keep;) {
-        void *next = json_object_iter_next(table, at);
-        if (member(json_object_iter_value(at), 0) < horizon)
-            json_object_del(table, json_object_iter_key(at));
-        at = next;
+    const char *key = NULL;
+    json_t *entry = NULL;
+    FOR_EACH_MEMBER (table, key, entry) {
+        if (json_object_size(table) > keep && entry_time(entry, "seen") < horizon(context, key))
+            json_object_del(table, key);
     }
 }
 
-void state_expire(StateFile *state, Table table, int64_t horizon, size_t most)
+static int64_t fixed_horizon(const void *time, const char *key G_GNUC_UNUSED)
 {
-    json_t *entries = table_of(state, table);
-    forget(entries, horizon, 0);
+    return *(const int64_t *)time;
+}
+
+void state_expire(StateFile *state, const char *table, Horizon *horizon, const void *context,
+                  size_t most)
+{
+    json_t *entries = state_table(state, table);
+    if (horizon)
+        forget(entries, horizon, context, 0);
     size_t count = json_object_size(entries);
     if (count <= most)
         return;
     g_autofree uint32_t *times = g_new(uint32_t, count);
     uint32_t *time = times;
     for (void *at = json_object_iter(entries); at; at = json_object_iter_next(entries, at))
-        *time++ = (uint32_t)member(json_object_iter_value(at), 0);
+        *time++ = (uint32_t)entry_time(json_object_iter_value(at), "seen");
     qsort(times, count, sizeof *times, compare_uint32);
     int64_t oldest_kept = times[count - most];
-    forget(entries, oldest_kept, 0);
-    forget(entries, oldest_kept + 1, most);
+    forget(entries, fixed_horizon, &oldest_kept, 0);
+    forget(entries, fixed_horizon, &(int64_t){oldest_kept + 1}, most);
+}
+
+static bool write_state(const StateFile *state, Destination *destination, GError **error)
+{
+    g_autoptr(json_t) root = json_pack("{si}", VERSION_KEY, VERSION);
+    json_object_update(root, state->root);
+    if (!destination_open(destination, false, error))
+        return false;
+    bool written = hand_over(state, fileno(destination->file)) &&
+                   json_dumpf(root, destination->file, JSON_COMPACT) == 0;
+    return destination_close(destination, error) &&
+           (written || fail_errno(error, "write", state->path)) &&
+           destination_commit(destination, error);
 }
 
 bool state_save(const StateFile *state, GError **error)
 {
-    g_autofree char *text = json_dumps(state->root, JSON_COMPACT);
-    /* GLib 2.56 has no other way to say what rights the new file gets. */
-    mode_t mask = umask(~state->mode & 0777);
-    bool saved = g_file_set_contents(state->path, text, -1, error);
-    umask(mask);
+    Destination destination;
+    bool saved = destination_find(&destination, state->path, error) &&
+                 write_state(state, &destination, error);
+    destination_clear(&destination);
     if (!saved)
         g_prefix_error(error, "the report is written, but the state was not saved, so the next "
                               "run will repeat it: ");

@@ -3,8 +3,8 @@
 #include "slurm/hostlist.h"
 #include "util/wallclock.h"
 
-/* The signs of life of a node are a bit for each main Metric, and one for its log. */
-enum { SIGN_LOG = METRIC_CPU + 1 };
+/* The signs of life of a node are a bit for each Metric, and one for its log. */
+enum { SIGN_LOG = METRIC_COUNT };
 
 static const struct {
     unsigned sign;
@@ -40,15 +40,47 @@ static GHashTable *blamed_nodes(const Audit *audit)
     return blamed;
 }
 
-/* Returns the signs that it lost. One that tonight's steps say nothing about is kept. */
-static unsigned update_node(StateFile *state, const char *key, const NodeStatus *node, int64_t seen)
+static const char *sign_name(unsigned sign)
+{
+    return sign == SIGN_LOG ? "log" : metric_info[sign].name;
+}
+
+static Incident incident_of_loss(size_t loss, const char *cluster, const char *nodes)
+{
+    return (Incident){.severity = SEVERITY_WARNING,
+                      .cause = losses[loss].cause,
+                      .finding = FINDING_COUNT,
+                      .cluster = cluster,
+                      .nodes = nodes,
+                      .text = losses[loss].text};
+}
+
+/* Returns the signs that it lost. One that tonight's steps say nothing about is kept. So is one
+ * whose loss is acknowledged, which is thus found again on the night that the rule ends. */
+static unsigned update_node(json_t *entry, const NodeStatus *node, const IgnoreList *ignore,
+                            Tally *tally)
 {
     bool logged = node->log_last && node->log_last + HOUR >= node->last_launch;
     unsigned present = node->measured | (logged ? BIT(SIGN_LOG) : 0);
     unsigned lacking = (node->unmeasured | BIT(SIGN_LOG)) & ~present;
-    unsigned before = (unsigned)state_get(state, TABLE_NODES, key).node.signs;
-    state_put(state, TABLE_NODES, key, (StateEntry){seen, .node = {(before & ~lacking) | present}});
-    return before & lacking;
+    unsigned lost = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(losses); i++) {
+        unsigned sign = losses[i].sign;
+        if (!(lacking & BIT(sign)) || !entry_has_name(entry, "signs", sign_name(sign)))
+            continue;
+        Incident incident = incident_of_loss(i, node->cluster, node->name);
+        if (ignore_covers(ignore, &incident)) {
+            lacking &= ~BIT(sign);
+            tally->ignored++;
+        } else {
+            lost |= BIT(sign);
+        }
+    }
+    for (unsigned sign = 0; sign <= SIGN_LOG; sign++) {
+        if ((present | lacking) & BIT(sign))
+            entry_set_name(entry, "signs", sign_name(sign), present & BIT(sign));
+    }
+    return lost;
 }
 
 static void add_incidents(Audit *audit, const char *cluster, const unsigned *lost)
@@ -63,24 +95,19 @@ static void add_incidents(Audit *audit, const char *cluster, const unsigned *los
         if (!names->len)
             continue;
         g_autofree char *nodes = hostlist_compress(names);
-        Incident incident = {.severity = SEVERITY_WARNING,
-                             .cause = losses[i].cause,
-                             .finding = FINDING_COUNT,
-                             .cluster = cluster,
-                             .nodes = audit_keep(audit, nodes),
-                             .text = losses[i].text};
+        Incident incident = incident_of_loss(i, cluster, audit_keep(audit, nodes));
         g_array_append_val(audit->incidents, incident);
     }
 }
 
-void vanished_find(StateFile *state, Audit *audit, int64_t seen)
+void vanished_find(StateFile *state, const IgnoreList *ignore, Audit *audit, int64_t seen)
 {
     g_autoptr(GHashTable) blamed = blamed_nodes(audit);
     g_autofree unsigned *lost = g_new0(unsigned, audit->nodes->len);
     for (guint i = 0; i < audit->nodes->len; i++) {
         const NodeStatus *node = audit_node(audit, i);
         g_autofree char *key = node_key(node->cluster, node->name);
-        lost[i] = update_node(state, key, node, seen) &
+        lost[i] = update_node(state_see(state, "nodes", key, seen), node, ignore, &audit->tally) &
                   ~GPOINTER_TO_UINT(g_hash_table_lookup(blamed, key));
     }
     for (guint i = 0; i < audit->clusters->len; i++)

@@ -108,9 +108,9 @@ class Series(NightlyTest):
 
     def test_records_of_a_long_outage_are_missed_aloud_and_caught_up(self):
         self.work(START)
-        said = [self.night(night, "--quiet").stderr for night in range(4)]
-        self.assertEqual(list(map(bool, said)), [False, True, False, False])
-        self.assertIn("records no longer arrive", said[1])
+        runs = [self.night(night, "--quiet") for night in (0, 1, 2, 3, 3)]
+        self.assertEqual([run.status for run in runs], [0, 3, 3, 3, 3])
+        self.assertIn("no later record", runs[-1].stderr)
         fault = self.fault(START + 20 * HOUR)
         self.work(START + 4 * DAY)
         self.assertEqual(job_ids(self.night(4).rows), [fault])

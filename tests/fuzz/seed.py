@@ -14,6 +14,9 @@ LINES_IN_A_RUN = 12
 WRITTEN = [
     b'{"slurm_audit_state":1,"series":{"":[1700000000,1,2,3]},"incidents":{},"nodes":{},'
     b'"steps":{"a/1.0":[1700000000,2,1,0],"a/2.0":[1600000000,2,1,0],"a/3.0":[9,2,1,0]}}',
+    b'{"slurm_audit_state":2,"series":{"all":{"seen":9,"began":1,"reached":9}},"clusters":{"a all":'
+    b'{"reached":9,"held":5,"open_jobs":[[1,2]],"unlogged":{"n1":5}}},"untold":{"a":{"node":"n1"}},'
+    b'"steps":{"a 1.0":{"runs":[{"severity":"error","findings":["zero_rss"]}]}}}',
     b"node=n[01-04] finding=zero_energy until=2030-03-01 # why\nuser=a,b cause=stepd_died\n",
     b"[client]\nuser = a\npassword='b#\\n'\n!include input\n!includedir .\n[audit]\nssl_ca=c\n",
     b'ClusterName=input\nInclude %c\nKillWait = "3" \\\n OverTimeLimit=UNLIMITED\n',

@@ -1,4 +1,4 @@
-#include "report/destination.h"
+#include "util/destination.h"
 
 #include "util/error.h"
 

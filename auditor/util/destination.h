@@ -1,4 +1,5 @@
-/* Where one report goes: a file that is replaced whole, or a stream that is written straight. */
+/* Where a report or the state goes: a file that is replaced whole, or a stream that is written
+ * straight. */
 #pragma once
 #include <glib.h>
 #include <stdbool.h>
