@@ -9,9 +9,8 @@ typedef struct {
 } Projection;
 
 typedef struct {
-    const char *release;         /* the oldest that has these columns */
     char *jobs, *steps, *events, *last_ran; /* quoted table names */
-    const char *release;           /* the oldest that has these columns */
+    const char *release;                    /* the oldest that has these columns */
     GPtrArray *parent_columns;
     Projection job[LEVEL_COUNT], step[LEVEL_COUNT];
 } Schema;

@@ -83,6 +83,7 @@ typedef struct {
     const uint32_t *release; /* the three numbers of slurmd's version; may be NULL */
     Fate fate;
     bool covered;         /* no line is known to be missing while the step ran */
+    bool lossless;        /* nor at any other time that was read */
     int64_t launch, done; /* 0 when not seen */
 } StepOnNode;
 

@@ -145,6 +145,16 @@ static Judgement judge_tasks(const StepView *view)
     return fault(view, certainty ? certainty : LIKELY, "it has usage from only some of its tasks");
 }
 
+/* Nothing in its row shows a lost node, so only a log that loses no lines can. */
+static bool is_unfinished_in_whole_log(const LogFacts *logs, Fate fate)
+{
+    for (unsigned rank = 0; rank < logs->nodes; rank++) {
+        if (step_on_node(logs, rank)->fate == fate && step_on_node(logs, rank)->lossless)
+            return true;
+    }
+    return false;
+}
+
 /* The extern step's energy is the job's, so no other step can have more. */
 static Judgement judge_extern(const StepView *view)
 {
@@ -152,24 +162,25 @@ static Judgement judge_extern(const StepView *view)
     if (!has_value(joules) || view->node_count < 2)
         return nothing_found();
     const LogFacts *logs = logged_ends(view);
-    if (!logs->count[FATE_FINISHED] || logged_note(view, ABOUT_JOB, NOTE_NOT_LAUNCHED) ||
+    bool is_silent = is_unfinished_in_whole_log(logs, FATE_SILENT);
+    if ((!is_silent && !is_unfinished_in_whole_log(logs, FATE_UNFINISHED)) ||
+        !logs->count[FATE_FINISHED] || logged_note(view, ABOUT_JOB, NOTE_NOT_LAUNCHED) ||
         view->job->resized)
         return nothing_found();
-    Certainty certainty = logs->count[FATE_SILENT] ? SUSPECTED : NOT_FOUND;
-    for (size_t i = 0; !logs->all_finished && i < view->job->step_count; i++) {
+    double nearly_all = 1 - 0.5 / view->node_count;
+    for (size_t i = 0; i < view->job->step_count; i++) {
         const Step *other = &view->job->steps[i];
         Amount its = other->usage[METRIC_ENERGY];
         if (other == view->step || !has_value(its))
             continue;
-        if ((double)its * (1 - 0.5 / view->node_count) > (double)joules &&
-            (certainty || logs->count[FATE_UNFINISHED]))
+        if ((double)its * nearly_all > (double)joules)
             return fault(view, LIKELY, "it has less energy than one of its job's steps");
         /* With a node less, it could not match a step that had them all for nearly as long. */
         if (its <= joules && g_strcmp0(other->nodes, view->step->nodes) == 0 &&
-            (double)(other->end - other->start) > (double)view->span * (1 - 0.5 / view->node_count))
+            (double)(other->end - other->start) > (double)view->span * nearly_all)
             return nothing_found();
     }
-    return certainty ? fault(view, certainty, "it has energy from only some of its nodes")
+    return is_silent ? fault(view, SUSPECTED, "it has energy from only some of its nodes")
                      : nothing_found();
 }
 

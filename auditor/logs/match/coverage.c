@@ -44,6 +44,7 @@ void coverage_judge(const NodeLog *node, StepOnNode *on_node, int64_t start, int
 {
     bool whole = node->last && !node->damaged && node->shows_stepd;
     on_node->covered = whole && !has_time_in(node->gaps, start, end + SAME_MOMENT_S);
+    on_node->lossless = whole && !node->gaps->len && !node->unclaimed->len;
     if (on_node->done) {
         on_node->fate = FATE_FINISHED;
         return;
