@@ -27,20 +27,24 @@ G_GNUC_PRINTF(3, 4) static void say(Checklist *list, Mark mark, const char *form
     list->to_mend |= mark == MEND;
 }
 
-static void check_configuration(Checklist *list, const Plan *plan)
+static void check_configuration(Checklist *list, const SlurmConf *conf)
 {
-    const Site *site = &plan->conf->site;
-    if (!plan->conf->path)
+    const Site *site = &conf->site;
+    if (!conf->path)
         say(list, NOTE,
             "no slurm.conf was found, so Slurm's defaults apply; name it with --slurm-conf or "
             "$SLURM_CONF");
     say(list, FINE, "settings from %s: a sample every %s; steps may end %s after their job",
-        plan->conf->path ? plan->conf->path : "the defaults", SPAN_TEXT(site->sample_s),
+        conf->path ? conf->path : "the defaults", SPAN_TEXT(site->sample_s),
         SPAN_TEXT(late_grace_s(site)));
     if (site->steps_unstored)
         say(list, MEND,
             "AccountingStorageEnforce stores no steps, so there is nothing to audit; remove "
             "nosteps and nojobs");
+}
+
+static void check_zone(Checklist *list)
+{
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *zone = g_date_time_format(now, "%Z (%:z)");
     say(list, FINE, "times are read and printed in %s; set TZ to change that", zone);
@@ -127,7 +131,9 @@ static void check_run(Checklist *list, Run *run)
 Status command_doctor(const Options *options, Plan *plan, GError **error)
 {
     Checklist list = {g_string_new(NULL), false};
-    check_configuration(&list, plan);
+    for (guint i = 0; i < plan->confs->len; i++)
+        check_configuration(&list, plan->confs->pdata[i]);
+    check_zone(&list);
     g_auto(Run) run = {0};
     g_autoptr(GError) problem = NULL;
     bool audited = run_audit(&run, plan, ROWS_OF_FAULTS, &problem);

@@ -7,8 +7,9 @@ Status command_extract(const Options *options, Plan *plan, GError **error)
 {
     const char *host = g_get_host_name();
     g_autofree char *short_host = g_strndup(host, strcspn(host, "."));
+    const SlurmConf *conf = plan->confs->pdata[0];
     const char *names[] = {options->node, g_getenv("SLURMD_NODENAME"),
-                           g_hash_table_lookup(plan->conf->aliases, short_host), short_host};
+                           g_hash_table_lookup(conf->aliases, short_host), short_host};
     size_t chosen = 0;
     while (!names[chosen])
         chosen++;

@@ -19,7 +19,8 @@ typedef struct {
     LoginOptions login;
     char *connections, *db_timeout;
     char *sacct, *sacct_fields, *sacct_delimiter;
-    char *slurm_conf, *sample_interval, *kill_wait, *overtime, *max_watts;
+    char **slurm_confs;
+    char *sample_interval, *kill_wait, *overtime, *max_watts;
     char **logs;
     char *log_command, *log_timeout, *log_zone, *node;
     OutputOptions output;

@@ -82,6 +82,37 @@ static bool override_site(const Options *options, Site *site, GError **error)
     return true;
 }
 
+static bool add_conf(Plan *plan, const Options *options, const char *path, GError **error)
+{
+    g_autoptr(SlurmConf) conf = slurm_conf_read(path, error);
+    if (!conf || !override_site(options, &conf->site, error))
+        return false;
+    /* An empty file only keeps this host's own from being read. */
+    if (conf->is_empty && plan->confs->len)
+        return true;
+    if (plan->confs->len && ((SlurmConf *)plan->confs->pdata[0])->is_empty)
+        g_ptr_array_remove_index(plan->confs, 0);
+    const SlurmConf *other = slurm_conf_find(plan->confs, conf->cluster);
+    if (other)
+        return fail(error, "%s and %s both %s%s; give --slurm-conf once for each cluster",
+                    other->path, path, conf->cluster ? "describe cluster " : "lack ",
+                    conf->cluster ? conf->cluster : "a ClusterName");
+    g_ptr_array_add(plan->confs, g_steal_pointer(&conf));
+    return true;
+}
+
+static bool plan_confs(Plan *plan, const Options *options, GError **error)
+{
+    if (!options->slurm_confs)
+        return add_conf(plan, options, NULL, error);
+    for (char **path = options->slurm_confs; *path; path++) {
+        if (!add_conf(plan, options, *path, error))
+            return false;
+    }
+    return plan->confs->len == 1 || options->command != COMMAND_EXTRACT ||
+           fail(error, "audit extract takes one --slurm-conf, that of this node's cluster");
+}
+
 static bool plan_inputs(Plan *plan, const Options *options, GError **error)
 {
     int64_t connections = CONNECTIONS;
@@ -98,16 +129,15 @@ static bool plan_inputs(Plan *plan, const Options *options, GError **error)
         (DatabaseOptions){options->login, plan->selection.clusters, (unsigned)connections,
                           (unsigned)db_timeout_s, MIN(plan->window.until, plan->now)};
     char **clusters = plan->selection.clusters;
-    const char *cluster =
-        clusters && clusters[0] && !clusters[1] ? clusters[0] : plan->conf->cluster;
+    const SlurmConf *conf = plan->confs->len == 1 ? plan->confs->pdata[0] : plan->defaults;
+    const char *cluster = clusters && clusters[0] && !clusters[1] ? clusters[0] : conf->cluster;
     plan->listing = (ListingOptions){options->sacct, options->sacct_fields,
                                      options->sacct_delimiter, cluster ? cluster : ""};
     plan->logs = (LogRequest){.paths = options->logs,
-                              .default_path = plan->conf->log_path,
+                              .default_path = conf->log_path,
                               .command = options->log_command,
                               .timeout_s = (unsigned)log_timeout_s,
                               .zone = zone_open(options->log_zone, error),
-                              .aliases = plan->conf->aliases,
                               .window = plan->window,
                               .now = plan->now};
     return plan->logs.zone != NULL;
@@ -117,13 +147,11 @@ bool plan_make(Plan *plan, const Options *options, GError **error)
 {
     plan->now = g_get_real_time() / G_USEC_PER_SEC;
     plan->defaults = slurm_conf_new();
-    plan->conf_is_named = options->slurm_conf != NULL;
+    plan->confs = g_ptr_array_new_with_free_func((GDestroyNotify)slurm_conf_free);
     SelectionOptions selected = {options->clusters, options->jobs,       options->users,
                                  options->accounts, options->partitions, options->nodes};
     return selection_parse(&plan->selection, &selected, error) &&
-           plan_window(plan, options, error) &&
-           (plan->conf = slurm_conf_read(options->slurm_conf, error)) &&
-           override_site(options, &plan->conf->site, error) &&
+           plan_window(plan, options, error) && plan_confs(plan, options, error) &&
            override_site(options, &plan->defaults->site, error) &&
            plan_inputs(plan, options, error);
 }
@@ -131,7 +159,7 @@ bool plan_make(Plan *plan, const Options *options, GError **error)
 void plan_clear(Plan *plan)
 {
     selection_clear(&plan->selection);
-    slurm_conf_free(plan->conf);
+    g_clear_pointer(&plan->confs, g_ptr_array_unref);
     slurm_conf_free(plan->defaults);
     g_clear_pointer(&plan->logs.zone, g_time_zone_unref);
 }

@@ -2,12 +2,30 @@
 
 #include "engine/arrival.h"
 #include "engine/review.h"
+#include "engine/rowless.h"
 #include "engine/survey.h"
 #include "sacct/column.h"
 
+static bool is_selected(const Run *run, const char *cluster)
+{
+    char **wanted = run->plan->selection.clusters;
+    return !wanted || g_strv_contains((const char *const *)wanted, cluster);
+}
+
 static bool read_logs(Run *run, GError **error)
 {
+    g_autoptr(GArray) clusters = ARRAY_OF(LogCluster);
+    for (guint i = 0; i < run->clusters->len; i++) {
+        const char *name = run->clusters->pdata[i];
+        g_array_append_val(clusters,
+                           ((LogCluster){name, run_conf(run, i), is_selected(run, name)}));
+    }
+    g_autoptr(GHashTable) job_nodes = rowless_job_nodes(run, error);
+    if (!job_nodes)
+        return false;
     LogRequest request = run->plan->logs;
+    request.clusters = clusters;
+    request.job_nodes = job_nodes;
     request.window = run->audit->window;
     request.narrowed = run->audit->narrowed;
     request.job_ids = run->job_ids;
@@ -18,9 +36,8 @@ static bool read_logs(Run *run, GError **error)
 
 static void describe_clusters(Run *run)
 {
-    char **wanted = run->plan->selection.clusters;
     for (guint i = 0; i < run->clusters->len; i++) {
-        if (!wanted || g_strv_contains((const char *const *)wanted, run->clusters->pdata[i]))
+        if (is_selected(run, run->clusters->pdata[i]))
             g_ptr_array_add(run->audit->clusters, run->clusters->pdata[i]);
     }
     logs_report(run->logs, run->clusters, run->audit);
@@ -66,6 +83,7 @@ static void give_notices(Run *run)
         g_ptr_array_add(audit->failures, g_strdup(run->source->failures->pdata[i]));
     for (guint i = 0; i < run->source->notices->len; i++)
         audit_notice(audit, "%s", (char *)run->source->notices->pdata[i]);
+    run_name_unused_confs(run);
     if (audit->narrowed && !audit->tally.jobs && !audit->tally.deferred_jobs)
         audit_notice(audit, "no job matches %s", run->plan->selection.text);
     report_lacking_columns(audit, run->source->fields);

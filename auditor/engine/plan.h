@@ -11,9 +11,8 @@ typedef struct {
     Window window;
     GHashTable *resumes; /* cluster name -> Resume, borrowed; NULL unless one of a series */
     Selection selection;
-    SlurmConf *conf;
-    bool conf_is_named;  /* by the user */
-    SlurmConf *defaults; /* for the clusters that conf does not describe */
+    GPtrArray *confs;    /* of SlurmConf: at least one, and no two for one cluster */
+    SlurmConf *defaults; /* for the clusters that none of them describes */
     DatabaseOptions database;
     ListingOptions listing; /* instead, if it has a path */
     LogRequest logs;

@@ -4,14 +4,25 @@
 #include "model/thresholds.h"
 #include "rules/sensors.h"
 
-static const SlurmConf *conf_of(const Run *run, const char *cluster)
+const SlurmConf *run_conf(const Run *run, uint32_t cluster)
 {
-    const Plan *plan = run->plan;
-    /* A file that the user named for the only cluster there is describes it, whatever its name. */
-    bool describes = !plan->conf->cluster ||
-                     g_ascii_strcasecmp(plan->conf->cluster, cluster) == 0 ||
-                     (run->source->clusters->len == 1 && plan->conf_is_named);
-    return describes ? plan->conf : plan->defaults;
+    const SlurmConf *conf =
+        slurm_conf_find(run->plan->confs, run->source->clusters->pdata[cluster]);
+    conf = conf ? conf : slurm_conf_find(run->plan->confs, NULL);
+    return conf ? conf : run->plan->defaults;
+}
+
+void run_name_unused_confs(Run *run)
+{
+    for (guint i = 0; i < run->plan->confs->len; i++) {
+        const SlurmConf *conf = run->plan->confs->pdata[i];
+        bool is_used = conf->is_empty || !run->clusters->len;
+        for (uint32_t cluster = 0; cluster < run->clusters->len; cluster++)
+            is_used |= run_conf(run, cluster) == conf;
+        if (!is_used)
+            audit_notice(run->audit, "no cluster here has the ClusterName of %s, so it is not used",
+                         conf->path);
+    }
 }
 
 Baseline *run_baseline(Run *run, uint32_t cluster)
@@ -19,7 +30,7 @@ Baseline *run_baseline(Run *run, uint32_t cluster)
     while (run->baselines->len <= cluster) {
         const char *name =
             audit_keep(run->audit, run->source->clusters->pdata[run->baselines->len]);
-        const SlurmConf *conf = conf_of(run, name);
+        const SlurmConf *conf = run_conf(run, run->baselines->len);
         step_index_add_cluster(run->index, conf->capacities);
         g_ptr_array_add(run->baselines, baseline_new(&conf->site, run->source->fields, run->index));
         g_ptr_array_add(run->clusters, (char *)name);

@@ -24,6 +24,9 @@ typedef struct {
 
 /* What a job's first look asked, where the job as a whole seemed faulty. */
 
+/* The file that names the cluster, else the one that names none, else Slurm's defaults. */
+const SlurmConf *run_conf(const Run *run, uint32_t cluster);
+void run_name_unused_confs(Run *run);
 /* Begins one for a cluster that has not been met before. */
 Baseline *run_baseline(Run *run, uint32_t cluster);
 Arrival *run_arrival(const Run *run, uint32_t cluster); /* likewise */

@@ -55,6 +55,12 @@ G_STATIC_ASSERT(NOTE_KIND_COUNT < 32);
 /* The time of a line whose format has no date. */
 enum { TIME_UNDATED = 1 };
 
+/* The job whose output a file is, from its name `slurm-12.out` or `slurm-10_2.out`. */
+typedef struct {
+    uint32_t job, task_number; /* the second is the array task plus 1, or 0 */
+    int64_t written;           /* when the file was last changed; 0 if that is not known */
+} JobOutput;
+
 typedef struct {
     NoteKind kind;
     int64_t time, last;  /* repeats of a message are folded into one note */
@@ -65,6 +71,8 @@ typedef struct {
     uint32_t numbers[3]; /* the message's own, in its order */
     const char *node;    /* a host list; NULL when the line names none */
     const char *text, *file;
+    JobOutput output; /* that holds the line; its job is 0 for a daemon's line */
+    bool names_job;   /* else job is that of output */
 } Note;
 
 typedef enum {
@@ -122,8 +130,8 @@ typedef struct {
     uint32_t job;
     int32_t step;
     int64_t launch, done; /* the first and the last over its nodes; 0 when not seen */
-    uint32_t cluster;     /* that of its nodes' other steps */
-    bool trusted;         /* its nodes are known to belong to that cluster */
+    int64_t after;        /* the end of an earlier run that has a row and its own lines; or 0 */
+    uint32_t cluster;     /* that of its log, or ANY_CLUSTER */
     GArray *on_nodes;
 } Unmatched;
 

@@ -23,10 +23,12 @@ enum {
     /* Slurm lets a prolog run for ever. This is SlurmdTimeout's default, the longest that it waits
      * for a node. It only matters without logs: a longer prolog then makes a short job suspect. */
     PROLOG_S = 5 * MINUTE,
-    /* Ids wrap at MaxJobId, 67 million by default: a month at 2 million jobs a day. */
-    SAME_JOB_S = 30 * DAY,
     /* slurmdbd sums up each hour when it is over, and has the next hour to finish that. */
     ROLLUP_WAIT_S = 2 * HOUR,
+    /* slurmdbd purges up to a whole local hour, which is a multiple of this in every zone. */
+    PURGE_STEP_S = 15 * MINUTE,
+    /* Between a row's time and its line: MUNGE by default rejects a clock that is further off. */
+    PURGE_SLACK_S = 5 * MINUTE,
 };
 
 /* Sampling. */

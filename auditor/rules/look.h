@@ -25,8 +25,16 @@ typedef struct {
     bool answers[MAX_JOB_QUESTIONS];
 } JobLook;
 
+typedef struct {
+    int64_t start, end;
+} StepTimes;
+
 /* What is known of a step that has no row. */
 typedef struct {
-    int64_t logged, done;           /* its first line, and its last `done with` or 0 */
-    int64_t first_start, first_end; /* of the ended steps that the cluster still has */
+    StepTimes logged;   /* its launch and its last `done with`; 0 if not seen, or TIME_UNDATED */
+    int64_t job_began;  /* by the job's row, else by its first launch; 0 if neither is known */
+    int64_t read_from;  /* launches before this may not have been read */
+    int64_t first_lost; /* the time of the cluster's first line that has no row */
+    StepTimes
+        oldest[2]; /* of the cluster's ended steps: the first to start, and the first to end */
 } Absence;

@@ -160,3 +160,11 @@ char *hostlist_compress(const GPtrArray *names)
     }
     return g_string_free(out, FALSE);
 }
+
+bool hostlist_drop_domain(char *name)
+{
+    char *dot = strrchr(name, '.');
+    if (dot)
+        *dot = '\0';
+    return dot != NULL;
+}

@@ -1,6 +1,7 @@
 /* Slurm's host lists, such as `a1,n[001-003,007]` and `rack[0-3]_blade[0-63]-ib`. */
 #pragma once
 #include <glib.h>
+#include <stdbool.h>
 
 enum { HOSTLIST_MAX_HOSTS = 1000000, HOSTLIST_MAX_NAME = 255 };
 
@@ -8,3 +9,5 @@ enum { HOSTLIST_MAX_HOSTS = 1000000, HOSTLIST_MAX_NAME = 255 };
 GPtrArray *hostlist_expand(const char *list, GError **error);
 /* The short form of these names, sorted and without repeats. */
 char *hostlist_compress(const GPtrArray *names);
+/* Makes `n1.lab` of `n1.lab.org`. False if the name has no domain left. */
+bool hostlist_drop_domain(char *name);

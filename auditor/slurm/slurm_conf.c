@@ -152,6 +152,7 @@ SlurmConf *slurm_conf_new(void)
 {
     SlurmConf *slurm = g_new(SlurmConf, 1);
     *slurm = (SlurmConf){
+        .is_empty = true,
         .site = {.sample_s = SAMPLE_S, .kill_wait_s = KILL_WAIT_S},
         .capacities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .aliases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
@@ -174,8 +175,30 @@ SlurmConf *slurm_conf_read(const char *path, GError **error)
     }
     const char *cluster = conf_get(conf, "clustername");
     slurm->cluster = cluster ? g_ascii_strdown(cluster, -1) : NULL;
+    slurm->is_empty =
+        !g_hash_table_size(conf->values) && !conf->nodes->len && !conf->partitions->len;
     slurm->log_path = g_strdup(conf_get(conf, "slurmdlogfile"));
     return g_steal_pointer(&slurm);
+}
+
+const SlurmConf *slurm_conf_find(const GPtrArray *confs, const char *cluster)
+{
+    for (guint i = 0; i < confs->len; i++) {
+        const SlurmConf *conf = confs->pdata[i];
+        if (cluster ? conf->cluster && !g_ascii_strcasecmp(conf->cluster, cluster) : !conf->cluster)
+            return conf;
+    }
+    return NULL;
+}
+
+const char *slurm_conf_node(const SlurmConf *conf, const char *host)
+{
+    g_autofree char *name = g_strdup(host);
+    void *node = NULL;
+    while (!g_hash_table_lookup_extended(conf->capacities, name, &node, NULL) &&
+           !(node = g_hash_table_lookup(conf->aliases, name)) && hostlist_drop_domain(name))
+        continue;
+    return node;
 }
 
 void slurm_conf_free(SlurmConf *conf)

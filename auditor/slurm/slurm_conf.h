@@ -8,6 +8,7 @@ typedef struct {
     char *path;     /* NULL where there is no slurm.conf */
     char *cluster;  /* the one that it describes; NULL if it does not say */
     char *log_path; /* SlurmdLogFile; may be NULL */
+    bool is_empty;  /* it sets nothing, so it stands for Slurm's defaults */
     Site site;
     GHashTable *capacities; /* node name -> Capacity */
     GHashTable *aliases;    /* host name -> node name, where they differ */
@@ -17,5 +18,9 @@ typedef struct {
 SlurmConf *slurm_conf_read(const char *path, GError **error);
 /* The settings of a cluster that no slurm.conf describes. */
 SlurmConf *slurm_conf_new(void);
+/* The one of confs whose ClusterName is cluster; with NULL, the one that has none. May be NULL. */
+const SlurmConf *slurm_conf_find(const GPtrArray *confs, const char *cluster);
+/* The name of the node that conf has on that host, whatever its domain; or NULL. */
+const char *slurm_conf_node(const SlurmConf *conf, const char *host);
 void slurm_conf_free(SlurmConf *conf); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SlurmConf, slurm_conf_free)

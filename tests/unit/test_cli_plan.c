@@ -46,7 +46,7 @@ START_TEST(a_job_may_pass_its_limit_by_a_quarter_of_an_hour)
 {
     g_auto(Typed) typed = {0};
     type(&typed, "");
-    ck_assert_int_eq(typed.plan.conf->site.overtime_s, 900);
+    ck_assert_int_eq(((SlurmConf *)typed.plan.confs->pdata[0])->site.overtime_s, 900);
 }
 END_TEST
 

@@ -1,5 +1,6 @@
 /* Collects what the logs say about one step. */
 #include "logs/match/coverage.h"
+#include "logs/match/unmatched.h"
 
 typedef struct {
     const Job *job;
@@ -7,16 +8,48 @@ typedef struct {
     int64_t start, end; /* 0 and NO_LIMIT where they are not known */
 } WantedStep;
 
-static bool is_about_task(const Note *note, const Job *job)
+/* As in JobOutput. */
+static uint32_t task_number(const Job *job)
 {
     const char *task = job->ref ? strchr(job->ref, '_') : NULL;
-    return task && g_ascii_strtoull(task + 1, NULL, 10) + 1 == note->numbers[0];
+    return task ? (uint32_t)g_ascii_strtoull(task + 1, NULL, 10) + 1 : 0;
 }
 
-/* The output of an array task is named for its parent. */
-static bool is_from_task_output(const Note *note)
+/* A run that begins later overwrites the file, and one that is older than the run is another's.
+ * Copying makes a file newer, so of the runs that could have written it the nearest did. */
+static int64_t distance_from_output(const JobOutput *output, int64_t start, int64_t end)
 {
-    return note->time == TIME_UNDATED && note->step == STEP_NONE && note->numbers[0];
+    return output->written + CLOCK_SLACK_S < start ? NO_LIMIT
+           : end                                   ? ABS(output->written - end)
+                                                   : MAX(start - output->written, 0);
+}
+
+static bool is_nearest_run(const Logs *logs, const Note *note, const Job *job)
+{
+    int64_t distance = distance_from_output(&note->output, job->start, job->end);
+    uint32_t number = 0;
+    for (guint cursor = 0; step_index_next_job(logs->index, job->id, &cursor, &number);) {
+        const IndexedJob *other = indexed_job(logs->index, number);
+        if (other->start && !other->id_is_parent && !other->undated &&
+            (note->cluster == ANY_CLUSTER || note->cluster == other->cluster) &&
+            distance_from_output(&note->output, other->start, other->end) < distance)
+            return false;
+    }
+    return distance != NO_LIMIT;
+}
+
+/* A job can print anything, so its output speaks only of itself. An array task's is named for its
+ * parent, and the components of a heterogeneous job share the first one's. */
+static bool may_speak_of(const Logs *logs, const Note *note, const Job *job)
+{
+    const JobOutput *output = &note->output;
+    if (!output->job)
+        return true;
+    bool is_own = (output->job == job->id && !output->task_number) ||
+                  (output->job == job->parent && output->task_number == task_number(job));
+    return is_own && (!output->written || job->undated ||
+                      (job->id_is_parent ? output->written + CLOCK_SLACK_S >= job->start
+                                         : is_nearest_run(logs, note, job)));
 }
 
 static bool is_of_cluster(const Note *note, const Job *job)
@@ -29,9 +62,24 @@ static bool overlaps(const Note *note, int64_t start, int64_t end)
     return note->time == TIME_UNDATED || (note->last >= start && note->time <= end);
 }
 
-static int step_compare(const void *note, const void *step)
+static int key_compare(const void *note, const void *key)
 {
-    return COMPARE((*(const Note *const *)note)->step, *(const int32_t *)step);
+    return COMPARE(note_key(*(const Note *const *)note), *(const uint64_t *)key);
+}
+
+/* Adds the notes that are filed like this one. */
+static void add_notes_like(const Logs *logs, const WantedStep *wanted, Note like, GPtrArray *found)
+{
+    const GPtrArray *notes = g_hash_table_lookup(logs->job_notes, GUINT_TO_POINTER(like.job));
+    uint64_t key = note_key(&like);
+    for (guint i = notes ? lower_bound(notes->pdata, notes->len, sizeof(Note *), &key, key_compare)
+                         : 0;
+         notes && i < notes->len && note_key(notes->pdata[i]) == key; i++) {
+        Note *note = notes->pdata[i];
+        if (is_of_cluster(note, wanted->job) && may_speak_of(logs, note, wanted->job) &&
+            overlaps(note, wanted->start - EARLY_NOTE_S, wanted->end + LATE_NOTE_S))
+            g_ptr_array_add(found, note);
+    }
 }
 
 static void add_job_notes(const Logs *logs, const WantedStep *wanted, bool of_step,
@@ -39,23 +87,11 @@ static void add_job_notes(const Logs *logs, const WantedStep *wanted, bool of_st
 {
     const Job *job = wanted->job;
     int32_t step = of_step ? wanted->step : STEP_NONE;
-    const uint32_t ids[] = {job->id_is_parent ? 0 : job->id, job->parent};
-    for (size_t which = 0; which < G_N_ELEMENTS(ids); which++) {
-        const GPtrArray *notes = g_hash_table_lookup(logs->job_notes, GUINT_TO_POINTER(ids[which]));
-        for (guint i =
-                 notes ? lower_bound(notes->pdata, notes->len, sizeof(Note *), &step, step_compare)
-                       : 0;
-             notes && i < notes->len; i++) {
-            Note *note = notes->pdata[i];
-            if (note->step != step)
-                break;
-            bool is_ours = which ? is_from_task_output(note) && is_about_task(note, job)
-                                 : !is_from_task_output(note);
-            if (is_ours && is_of_cluster(note, job) &&
-                overlaps(note, wanted->start - EARLY_NOTE_S, wanted->end + LATE_NOTE_S))
-                g_ptr_array_add(found, note);
-        }
-    }
+    if (!job->id_is_parent)
+        add_notes_like(logs, wanted, (Note){.job = job->id, .step = step}, found);
+    Note of_task = {.job = job->parent, .step = step, .output.task_number = task_number(job)};
+    if (step == STEP_NONE && of_task.output.task_number)
+        add_notes_like(logs, wanted, of_task, found);
 }
 
 /* What happened there after the node had finished the step has no bearing on it. */
@@ -143,8 +179,9 @@ LogFacts logs_facts_of_step(const Logs *logs, const Job *job, const Step *row, u
     WantedStep wanted = {job, step->id, job->undated ? 0 : step->start,
                          job->undated ? NO_LIMIT : indexed_step_end(logs->index, step)};
     /* Where a listing has no nodes, lines still match by id. */
-    GArray *on_nodes = copy_on_nodes(
-        set->count || job->id_is_parent ? NULL : logs_find_unmatched(logs, job->id, step->id));
+    GArray *on_nodes =
+        set->count ? ARRAY_OF(StepOnNode)
+                   : unmatched_on_nodes(logs, indexed_job(logs->index, step->job), step->id);
     for (uint32_t rank = 0; rank < set->count; rank++) {
         StepOnNode on_node = logged_on_node(logs, set->nodes[rank], number);
         g_array_append_val(on_nodes, on_node);
@@ -176,9 +213,11 @@ LogFacts logs_facts_of_unmatched(const Logs *logs, const Job *job, const Step *s
 GArray *logs_noted_arrays(const Logs *logs)
 {
     GArray *ids = ARRAY_OF(uint32_t);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < logs->notes->len; i++) {
         const Note *note = logs->notes->pdata[i];
-        if (note->job && is_from_task_output(note))
+        if (note->output.task_number && !note->names_job &&
+            g_hash_table_add(seen, GUINT_TO_POINTER(note->job)))
             g_array_append_val(ids, note->job);
     }
     return ids;

@@ -4,27 +4,51 @@
 
 enum { MAX_VOTES = 2000 };
 
-static uint32_t find_by_name(const Logs *logs, Slice name)
+static uint32_t find_in_cluster(const StepIndex *index, uint32_t cluster, const char *name)
+{
+    uint32_t node = name ? step_index_find_node(index, name) : NO_NODE;
+    while (node != NO_NODE && node_cluster(index, node) != cluster)
+        node = indexed_node(index, node)->namesake;
+    return node;
+}
+
+uint32_t host_find_in_cluster(const Logs *logs, uint32_t cluster, Slice name)
 {
     char text[HOSTLIST_MAX_NAME + 1];
     if (!name.len || name.len > HOSTLIST_MAX_NAME)
         return NO_NODE;
     *(char *)mempcpy(text, name.at, name.len) = '\0';
-    for (;;) {
-        const char *alias = g_hash_table_lookup(logs->request.aliases, text);
-        uint32_t node = step_index_find_node(logs->index, text);
-        node = node == NO_NODE && alias ? step_index_find_node(logs->index, alias) : node;
-        char *domain = strrchr(text, '.');
-        if (node != NO_NODE || !domain)
-            return node;
-        *domain = '\0';
-    }
+    GHashTable *aliases = g_array_index(logs->request.clusters, LogCluster, cluster).conf->aliases;
+    uint32_t node = NO_NODE;
+    do {
+        node = find_in_cluster(logs->index, cluster, text);
+        if (node == NO_NODE)
+            node = find_in_cluster(logs->index, cluster, g_hash_table_lookup(aliases, text));
+    } while (node == NO_NODE && hostlist_drop_domain(text));
+    return node;
 }
 
 uint32_t host_find(const Logs *logs, Slice name)
 {
-    uint32_t node = find_by_name(logs, name);
-    return node == NO_NODE || indexed_node(logs->index, node)->namesake != NO_NODE ? NO_NODE : node;
+    uint32_t found = NO_NODE;
+    for (uint32_t cluster = 0; cluster < logs->request.clusters->len; cluster++) {
+        uint32_t node = host_find_in_cluster(logs, cluster, name);
+        if (node != NO_NODE && found != NO_NODE)
+            return NO_NODE;
+        found = MIN(found, node);
+    }
+    return found;
+}
+
+static bool is_node(const Logs *logs, Slice name)
+{
+    g_autofree char *text = slice_dup(name);
+    for (uint32_t i = 0; i < logs->request.clusters->len; i++) {
+        if (host_find_in_cluster(logs, i, name) != NO_NODE ||
+            slurm_conf_node(g_array_index(logs->request.clusters, LogCluster, i).conf, text))
+            return true;
+    }
+    return g_hash_table_contains(logs->request.job_nodes, text);
 }
 
 static Slice take_last_part(Slice *path)
@@ -58,23 +82,53 @@ static Slice strip_log_words(Slice name)
     return name;
 }
 
-uint32_t host_find_in_path(const Logs *logs, Slice path)
+Slice host_name_in_path(const Logs *logs, Slice path)
 {
-    uint32_t node = host_find(logs, path);
-    for (path = log_path_stem(path); node == NO_NODE && path.len;) {
+    if (is_node(logs, path) && !memchr(path.at, '/', path.len))
+        return is_node(logs, strip_log_words(path)) ? strip_log_words(path) : path;
+    for (path = log_path_stem(path); path.len;) {
         Slice part = take_last_part(&path);
-        node = host_find(logs, part);
-        node = node == NO_NODE ? host_find(logs, strip_log_words(part)) : node;
+        if (is_node(logs, strip_log_words(part)))
+            return strip_log_words(part);
+        if (is_node(logs, part))
+            return part;
     }
-    return node;
+    return path;
 }
 
-Slice host_guess_in_path(Slice path)
+Slice host_guess_in_path(const Logs *logs, Slice path)
 {
+    Slice known = host_name_in_path(logs, path);
+    if (known.len)
+        return known;
     Slice rest = log_path_stem(path);
     Slice name = strip_log_words(take_last_part(&rest));
     name = name.len ? name : strip_log_words(take_last_part(&rest));
     return name.len && name.at[0] != '.' ? name : path;
+}
+
+static bool has_daemon_word(Slice name)
+{
+    static const char *const words[] = {"slurmd",   "slurmstepd", "slurmctld", "slurmdbd",
+                                        "messages", "syslog",     "journal",   "daemon",
+                                        "kern",     "kernel",     "dmesg",     NULL};
+    g_autofree char *text = slice_dup(name);
+    g_auto(GStrv) parts = g_strsplit_set(text, ".-_", -1);
+    for (char **part = parts; *part; part++) {
+        if (g_strv_contains(words, *part))
+            return true;
+    }
+    return false;
+}
+
+bool path_is_of_daemon(const Logs *logs, const char *path)
+{
+    Slice rest = slice_of(path);
+    Slice name = take_last_part(&rest);
+    Slice host = strip_log_words(name);
+    return !g_str_has_suffix(path, ".out") && !g_str_has_suffix(path, ".err") &&
+           (has_daemon_word(name) || !host.len || is_node(logs, host) ||
+            slice_is(take_last_part(&rest), "slurmd"));
 }
 
 static unsigned cast_votes(const Logs *logs, const HostLog *host_log, unsigned *votes)
@@ -104,10 +158,6 @@ uint32_t host_infer(const Logs *logs, const HostLog *host_log, bool *has_known_s
 {
     g_autofree unsigned *votes = g_new0(unsigned, logs->node_count + 1);
     unsigned cast = cast_votes(logs, host_log, votes);
-    /* A name that several clusters have leaves only those nodes to choose from. */
-    uint32_t named = find_by_name(logs, slice_of(host_log->name));
-    for (uint32_t node = named; node != NO_NODE; node = indexed_node(logs->index, node)->namesake)
-        votes[node] += votes[node] ? cast : 0;
     uint32_t winner = 0;
     bool tied = false;
     for (uint32_t node = 1; node < logs->node_count; node++) {

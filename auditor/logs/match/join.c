@@ -73,14 +73,38 @@ static void keep_nearer(uint32_t *kept, uint32_t time, int64_t target)
         *kept = time;
 }
 
+/* Lines from before the row's start, which only a wrong clock could explain, are those of an
+ * earlier run once the right launch turns up. */
+static void give_up_earlier_run(NodeStep *run, Event launch, GArray *unmatched)
+{
+    if (run->launch <= TIME_UNDATED || run->launch + EARLY_NOTE_S >= MIN(run->start, launch.time))
+        return;
+    Event line = {.job = launch.job, .step = launch.step, .time = run->launch};
+    g_array_append_val(unmatched, line);
+    line.time = run->done;
+    line.is_done = true;
+    if (run->done > TIME_UNDATED && run->done < launch.time) {
+        g_array_append_val(unmatched, line);
+        run->done = 0;
+    }
+    run->launch = 0;
+}
+
 /* Returns false for a line of a run that has no row in the index. */
-static bool take_event(const NodeSteps *node_steps, Event *event, const GArray *unmatched,
+static bool take_event(const NodeSteps *node_steps, Event *event, GArray *unmatched,
                        GHashTable *open)
 {
     NodeStep *run = find_run(node_steps, event);
-    if (!run)
+    if (!run) {
+        /* The end of this launch must not pass for a late one of an earlier run. */
+        Event end = {.job = event->job, .step = event->step, .time = event->time, .is_done = true};
+        run = event->is_done ? NULL : node_steps_find(node_steps, &end, 0);
+        if (run)
+            g_hash_table_insert(open, run, GUINT_TO_POINTER(unmatched->len + 1));
         return false;
+    }
     if (!event->is_done) {
+        give_up_earlier_run(run, *event, unmatched);
         /* A second launch after the step's end is the next run of a requeued job. */
         if (run->launch > TIME_UNDATED &&
             event->time > MAX(run->end, run->launch + SAME_MOMENT_S)) {
@@ -192,7 +216,7 @@ static void move_note(Logs *logs, const PlacedLog *placed, const char *name, Not
     note->time = shifted(placed, note->time);
     note->last = shifted(placed, note->last);
     g_ptr_array_add(logs->notes, note);
-    note->cluster = placed->node == NO_NODE ? ANY_CLUSTER : node_cluster(logs->index, placed->node);
+    note->cluster = placed_cluster(logs, placed);
     if (note->key)
         name_job_by_key(logs, placed->node, note);
     bool by_head = note->kind >= NOTE_NODE_FAILED;

@@ -7,7 +7,7 @@
 
 typedef struct logs Logs;
 
-/* Borrows index, which is sorted. */
+/* Borrows index, which is sorted; and the request's clusters and job_nodes only for the call. */
 Logs *logs_read(const LogRequest *request, const StepIndex *index, GError **error);
 /* Adds to audit what could not be read, and each node's status and incidents. clusters are names.
  */
@@ -17,13 +17,13 @@ void logs_report(const Logs *logs, const GPtrArray *clusters, Audit *audit);
 LogSigns *logs_signs(const Logs *logs);
 /* The parents of array tasks that left telling output under that name. */
 GArray *logs_noted_arrays(const Logs *logs);
-/* Of Unmatched, sorted by job and step. */
+/* Of Unmatched, one for each run of a step on each node, sorted by job and step. */
 const GPtrArray *logs_unmatched(const Logs *logs);
 /* Of TimelineLine, in order. */
 const GArray *logs_timeline(const Logs *logs);
 
 /* number is the step's in the index. */
-LogFacts logs_facts_of_step(const Logs *logs, const Job *job, const Step *step, uint32_t number);
+LogFacts logs_facts_of_step(const Logs *logs, const Job *job, const Step *row, uint32_t number);
 /* unmatched is NULL for the job as a whole. */
 LogFacts logs_facts_of_unmatched(const Logs *logs, const Job *job, const Step *step,
                                  const Unmatched *unmatched);

@@ -124,18 +124,3 @@ const LoggedStep *logs_find_logged(const Logs *logs, uint32_t node, uint32_t ste
                ? bsearch(&step, log->steps, log->step_count, sizeof(LoggedStep), compare_uint32)
                : NULL;
 }
-
-static int unmatched_compare(const void *key, const void *element)
-{
-    const Unmatched *unmatched = *(const Unmatched *const *)element;
-    return COMPARE(*(const uint64_t *)key, step_key(unmatched->job, unmatched->step));
-}
-
-const Unmatched *logs_find_unmatched(const Logs *logs, uint32_t job, int32_t step)
-{
-    const GPtrArray *all = logs->unmatched;
-    Unmatched **found = all->len ? bsearch(&(uint64_t){step_key(job, step)}, all->pdata, all->len,
-                                           sizeof(void *), unmatched_compare)
-                                 : NULL;
-    return found ? *found : NULL;
-}

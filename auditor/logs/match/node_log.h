@@ -51,15 +51,18 @@ struct logs {
     GPtrArray *notes;       /* owns them all */
     GPtrArray *unmatched;
     GPtrArray *strange_files, *unplaced; /* names of logs that could not be used */
+    GPtrArray *foreign;      /* and of those that hold another cluster's lines, or a user's */
+    struct origins *origins; /* while the logs are read */
     GArray *timeline;
 };
 
 /* A host's log, and what was worked out about whose it is. */
 typedef struct {
     HostLog *log;
-    uint32_t node;  /* NO_NODE if the index does not know it */
-    int64_t offset; /* of its zone from the one assumed */
-    bool unplaced;  /* it has steps of known nodes, but which is its own is not clear */
+    uint32_t node;    /* NO_NODE if the index does not know it */
+    uint32_t cluster; /* for a log of no node: the one that it belongs to, or ANY_CLUSTER */
+    int64_t offset;   /* of its zone from the one assumed */
+    bool unplaced;    /* it has steps of known nodes, but which is its own is not clear */
 } PlacedLog;
 
 static inline bool logs_were_read(const Logs *logs)
@@ -78,6 +81,17 @@ static inline uint64_t step_key(uint32_t job, int32_t step)
     return (uint64_t)job << 32 | (uint32_t)step;
 }
 
+/* The order of a job's notes: by step, and by the array task of an output that names no job. */
+static inline uint64_t note_key(const Note *note)
+{
+    return (uint64_t)(uint32_t)note->step << 32 | (note->names_job ? 0 : note->output.task_number);
+}
+
+static inline uint32_t placed_cluster(const Logs *logs, const PlacedLog *placed)
+{
+    return placed->node == NO_NODE ? placed->cluster : node_cluster(logs->index, placed->node);
+}
+
 /* Lists each node's steps, and works out the period to read. */
 void logs_list_steps(Logs *logs);
 /* May also be true of other ids. */
@@ -86,4 +100,3 @@ bool logs_is_audited(const Logs *logs, uint32_t job_id);
 const IndexedStep *logs_find_step(const Logs *logs, uint32_t job_id, int32_t step, int64_t time);
 /* NULL for a node that the step did not run on. */
 const LoggedStep *logs_find_logged(const Logs *logs, uint32_t node, uint32_t step);
-const Unmatched *logs_find_unmatched(const Logs *logs, uint32_t job, int32_t step);

@@ -122,4 +122,5 @@ void logs_report(const Logs *logs, const GPtrArray *clusters, Audit *audit)
     }
     name_files(audit, logs->strange_files, "no log line was recognised in");
     name_files(audit, logs->unplaced, "could not tell which node wrote");
+    name_files(audit, logs->foreign, "lines of another cluster or of a user were left out in");
 }

@@ -1,5 +1,6 @@
 /* Finds the logs, reads them on several threads, and puts what they gave in order. */
 #include "logs/match/coverage.h"
+#include "logs/match/origin.h"
 #include "logs/match/read_node.h"
 #include "logs/match/sources.h"
 #include "logs/match/unmatched.h"
@@ -19,8 +20,11 @@ static bool find_files(LogFiles *files, const LogRequest *request, GError **erro
         if (!log_files_add(files, *path, error))
             return false;
     }
-    if (!request->paths && !request->command && request->default_path)
-        log_files_add_default(files, request->default_path);
+    for (guint i = 0; !request->paths && !request->command && i < request->clusters->len; i++) {
+        const LogCluster *cluster = &g_array_index(request->clusters, LogCluster, i);
+        if (cluster->selected && cluster->conf->log_path)
+            log_files_add_default(files, cluster->conf->log_path);
+    }
     return !request->paths || request->command || files->groups->len || files->failures->len ||
            fail(error, "found no file in %s; give --logs the folder that holds the slurmd logs",
                 request->paths[0]);
@@ -44,6 +48,7 @@ static Logs *logs_new(const LogRequest *request, const StepIndex *index)
         .unmatched = g_ptr_array_new_with_free_func((GDestroyNotify)unmatched_free),
         .strange_files = g_ptr_array_new(),
         .unplaced = g_ptr_array_new(),
+        .foreign = g_ptr_array_new(),
         .timeline = ARRAY_OF(TimelineLine),
     };
     return logs;
@@ -53,9 +58,13 @@ static bool run_command(Logs *logs, GError **error)
 {
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
     for (uint32_t i = 0; i < logs->node_count; i++) {
-        if (logs->nodes[i].audited)
+        if (logs->nodes[i].audited &&
+            !g_hash_table_contains(logs->request.job_nodes, node_name(logs->index, i)))
             g_ptr_array_add(nodes, (char *)node_name(logs->index, i));
     }
+    g_autoptr(GList) others = g_hash_table_get_keys(logs->request.job_nodes);
+    for (const GList *name = others; name; name = name->next)
+        g_ptr_array_add(nodes, name->data);
     progress_begin("running --log-command");
     return (!nodes->len && !logs->index->steps->len) ||
            log_command_run(
@@ -76,7 +85,7 @@ static int note_compare(const void *left, const void *right)
     const Note *a = *(const Note *const *)left;
     const Note *b = *(const Note *const *)right;
     if (a->job)
-        RETURN_UNLESS_EQUAL(a->step, b->step);
+        RETURN_UNLESS_EQUAL(note_key(a), note_key(b));
     RETURN_UNLESS_EQUAL(a->time, b->time);
     RETURN_UNLESS_EQUAL(g_strcmp0(a->node, b->node), 0);
     return strcmp(a->file, b->file);
@@ -104,8 +113,9 @@ static void find_last_start(Logs *logs, uint32_t node)
 {
     const GPtrArray *notes = g_hash_table_lookup(logs->node_notes, node_name(logs->index, node));
     for (guint i = 0; notes && i < notes->len; i++) {
-        if (((const Note *)notes->pdata[i])->kind == NOTE_SLURMD_STARTED)
-            logs->nodes[node].started = notes->pdata[i];
+        const Note *note = notes->pdata[i];
+        if (note->kind == NOTE_SLURMD_STARTED && note->cluster == node_cluster(logs->index, node))
+            logs->nodes[node].started = note;
     }
 }
 
@@ -117,8 +127,10 @@ Logs *logs_read(const LogRequest *request, const StepIndex *index, GError **erro
         return NULL;
     progress_begin("reading logs");
     logs->groups = choose_node_groups(logs);
+    logs->origins = origins_new();
     parallel_run(logs->groups->len, MIN(g_get_num_processors(), MAX_THREADS), read_group, logs,
                  NULL);
+    origins_settle(logs);
 
     g_hash_table_foreach(logs->job_notes, sort_notes, NULL);
     g_hash_table_foreach(logs->node_notes, sort_notes, NULL);
@@ -132,6 +144,7 @@ Logs *logs_read(const LogRequest *request, const StepIndex *index, GError **erro
         find_last_start(logs, node);
     g_ptr_array_sort(logs->strange_files, name_compare);
     g_ptr_array_sort(logs->unplaced, name_compare);
+    g_ptr_array_sort(logs->foreign, name_compare);
     return g_steal_pointer(&logs);
 }
 
@@ -166,6 +179,7 @@ void logs_free(Logs *logs)
     g_ptr_array_unref(logs->unmatched);
     g_ptr_array_unref(logs->strange_files);
     g_ptr_array_unref(logs->unplaced);
+    g_ptr_array_unref(logs->foreign);
     g_array_unref(logs->timeline);
     g_clear_pointer(&logs->groups, g_ptr_array_unref);
     log_files_free(logs->files);

@@ -1,13 +1,15 @@
 /* What the logs have to say about each job, in short. */
-#include "logs/match/node_log.h"
+#include "logs/match/unmatched.h"
 
 /* The batch script is the job, and the extern step is told to stop only when the job ends. */
 int64_t logs_job_over(const Logs *logs, uint32_t job)
 {
     const IndexedJob *facts = indexed_job(logs->index, job);
-    const Unmatched *batch =
-        facts->id_is_parent ? NULL : logs_find_unmatched(logs, facts->id, STEP_BATCH);
-    int64_t over = batch && batch->done >= facts->start ? batch->done : 0;
+    g_autoptr(GArray) batch = unmatched_on_nodes(logs, facts, STEP_BATCH);
+    int64_t over = 0;
+    for (guint i = 0; i < batch->len; i++)
+        over = MAX(over, g_array_index(batch, StepOnNode, i).done);
+    over = over >= facts->start ? over : 0;
     for (uint32_t i = facts->first_step; !over && i < facts->steps_end; i++) {
         const IndexedStep *step = indexed_step(logs->index, i);
         const NodeSet *set = indexed_nodes(logs->index, step);

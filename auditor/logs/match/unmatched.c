@@ -1,20 +1,11 @@
 #include "logs/match/unmatched.h"
 
-static int event_compare(const void *left, const void *right)
-{
-    const Event *a = left;
-    const Event *b = right;
-    RETURN_UNLESS_EQUAL(step_key(a->job, a->step), step_key(b->job, b->step));
-    RETURN_UNLESS_EQUAL(a->time, b->time);
-    return a->is_done - b->is_done;
-}
-
 static bool is_of_interest(const Logs *logs, const PlacedLog *placed, const Event *event)
 {
     const Window *window = &logs->request.window;
     if (!logs_is_audited(logs, event->job))
         return !logs->request.job_ids && event->time + (int64_t)CLOCK_SLACK_S >= window->since &&
-               event->time < window->until + CLOCK_SLACK_S && placed->node != NO_NODE;
+               event->time < window->until + CLOCK_SLACK_S && !placed->unplaced;
     if (!placed->unplaced)
         return true;
     const IndexedStep *step = logs_find_step(logs, event->job, event->step, event->time);
@@ -30,92 +21,123 @@ void unmatched_filter(const Logs *logs, const PlacedLog *placed, GArray *events)
             g_array_index(events, Event, kept++) = event;
     }
     g_array_set_size(events, kept);
-    g_array_sort(events, event_compare);
 }
 
-static Unmatched *unmatched_new(const Logs *logs, const PlacedLog *placed, const Event *event,
-                                const char *name)
+static StepOnNode *node_of(const Unmatched *unmatched)
 {
-    const NodeLog *node = logs_node(logs, placed->node);
-    Unmatched *unmatched = g_new(Unmatched, 1);
-    *unmatched = (Unmatched){
-        .job = event->job,
-        .step = event->step,
-        .cluster = placed->node == NO_NODE ? 0 : node_cluster(logs->index, placed->node),
-        .trusted = node->step_count > 0,
-        .on_nodes = g_array_sized_new(FALSE, FALSE, sizeof(StepOnNode), 1)};
-    g_array_append_val(
-        unmatched->on_nodes,
-        ((StepOnNode){.node = name, .number = placed->node, .file = placed->log->file}));
-    return unmatched;
+    return &g_array_index(unmatched->on_nodes, StepOnNode, 0);
 }
 
 void unmatched_add(Logs *logs, const PlacedLog *placed, const char *name, const GArray *events)
 {
-    Unmatched *unmatched = NULL;
     for (guint i = 0; i < events->len; i++) {
         const Event *event = &g_array_index(events, Event, i);
-        if (!unmatched || unmatched->job != event->job || unmatched->step != event->step)
-            g_ptr_array_add(logs->unmatched, unmatched = unmatched_new(logs, placed, event, name));
-        StepOnNode *on_node = &g_array_index(unmatched->on_nodes, StepOnNode, 0);
-        *(event->is_done ? &on_node->done : &on_node->launch) = event->time;
+        Unmatched *unmatched = g_new(Unmatched, 1);
+        *unmatched =
+            (Unmatched){.job = event->job,
+                        .step = event->step,
+                        .launch = event->is_done ? 0 : event->time,
+                        .done = event->is_done ? event->time : 0,
+                        .cluster = placed_cluster(logs, placed),
+                        .on_nodes = g_array_sized_new(FALSE, FALSE, sizeof(StepOnNode), 1)};
+        g_array_append_val(
+            unmatched->on_nodes,
+            ((StepOnNode){.node = name, .number = placed->node, .file = placed->log->file}));
+        g_ptr_array_add(logs->unmatched, unmatched);
     }
 }
 
-static int unmatched_order(const void *left, const void *right)
+static int place_compare(const Unmatched *a, const Unmatched *b)
+{
+    RETURN_UNLESS_EQUAL(step_key(a->job, a->step), step_key(b->job, b->step));
+    RETURN_UNLESS_EQUAL(strverscmp(node_of(a)->node, node_of(b)->node), 0);
+    return COMPARE(a->cluster, b->cluster);
+}
+
+static int line_order(const void *left, const void *right)
 {
     const Unmatched *a = *(const Unmatched *const *)left;
     const Unmatched *b = *(const Unmatched *const *)right;
-    RETURN_UNLESS_EQUAL(step_key(a->job, a->step), step_key(b->job, b->step));
-    return strverscmp(g_array_index(a->on_nodes, StepOnNode, 0).node,
-                      g_array_index(b->on_nodes, StepOnNode, 0).node);
+    int place = place_compare(a, b);
+    RETURN_UNLESS_EQUAL(place, 0);
+    RETURN_UNLESS_EQUAL(MAX(a->launch, a->done), MAX(b->launch, b->done));
+    RETURN_UNLESS_EQUAL(a->done, b->done);
+    return strcmp(node_of(a)->file, node_of(b)->file);
 }
 
-static void absorb(Unmatched *unmatched, const Unmatched *other)
+/* The same line can be in two files, stamped a little apart. */
+static bool continues(const Unmatched *run, const Unmatched *line)
 {
-    StepOnNode on_node = g_array_index(other->on_nodes, StepOnNode, 0);
-    StepOnNode *last =
-        &g_array_index(unmatched->on_nodes, StepOnNode, unmatched->on_nodes->len - 1);
-    if (last->node == on_node.node && last->number == on_node.number) {
-        last->launch = MAX(last->launch, on_node.launch);
-        last->done = MAX(last->done, on_node.done);
-    } else {
-        g_array_append_val(unmatched->on_nodes, on_node);
-    }
-    unmatched->cluster = unmatched->trusted ? unmatched->cluster : other->cluster;
-    unmatched->trusted |= other->trusted;
+    int64_t last = MAX(run->launch, run->done);
+    return place_compare(run, line) == 0 && (MAX(line->launch, line->done) <= last + EARLY_NOTE_S ||
+                                             (line->done && !run->done) || last == TIME_UNDATED);
 }
 
-static void sum_up(Unmatched *unmatched)
+/* A run of the job whose end this node has logged, so that its clock is known, launches no more. */
+static int64_t end_of_earlier_run(const Logs *logs, const Unmatched *run)
 {
-    for (guint i = 0; i < unmatched->on_nodes->len; i++) {
-        StepOnNode *on_node = &g_array_index(unmatched->on_nodes, StepOnNode, i);
-        /* Such a line ended an earlier run. */
-        on_node->done = on_node->done < on_node->launch ? 0 : on_node->done;
-        if (on_node->launch && (!unmatched->launch || on_node->launch < unmatched->launch))
-            unmatched->launch = on_node->launch;
-        unmatched->done = MAX(unmatched->done, on_node->done);
+    const StepIndex *index = logs->index;
+    int64_t end = 0;
+    uint32_t number = 0;
+    for (guint cursor = 0; run->launch && step_index_next_job(index, run->job, &cursor, &number);) {
+        const IndexedJob *job = indexed_job(index, number);
+        const LoggedStep *first =
+            job->first_step < job->steps_end
+                ? logs_find_logged(logs, node_of(run)->number, job->first_step)
+                : NULL;
+        if (first && first->done > TIME_UNDATED && job->end &&
+            MAX(job->end, first->done) + EARLY_NOTE_S < run->launch)
+            end = MAX(end, job->end);
     }
+    return end;
 }
 
 void unmatched_settle(Logs *logs)
 {
     GPtrArray *all = logs->unmatched;
-    g_ptr_array_sort(all, unmatched_order);
+    g_ptr_array_sort(all, line_order);
     guint kept = 0;
     for (guint i = 0; i < all->len; i++) {
-        Unmatched *unmatched = g_steal_pointer(&all->pdata[i]);
-        Unmatched *last = kept ? all->pdata[kept - 1] : NULL;
-        if (last && last->job == unmatched->job && last->step == unmatched->step) {
-            absorb(last, unmatched);
-            unmatched_free(unmatched);
+        Unmatched *line = g_steal_pointer(&all->pdata[i]);
+        Unmatched *run = kept ? all->pdata[kept - 1] : NULL;
+        if (run && continues(run, line)) {
+            run->launch = run->launch ? run->launch : line->launch;
+            run->done = MAX(run->done, line->done);
+            unmatched_free(line);
         } else {
-            all->pdata[kept++] = unmatched;
+            all->pdata[kept++] = run = line;
+            run->after = end_of_earlier_run(logs, run);
         }
+        node_of(run)->launch = run->launch;
+        node_of(run)->done = run->done;
     }
     g_ptr_array_set_size(all, (gint)kept);
-    for (guint i = 0; i < kept; i++)
-        sum_up(all->pdata[i]);
+}
+
+static int key_compare(const void *element, const void *key)
+{
+    const Unmatched *unmatched = *(const Unmatched *const *)element;
+    return COMPARE(step_key(unmatched->job, unmatched->step), *(const uint64_t *)key);
+}
+
+GArray *unmatched_on_nodes(const Logs *logs, const IndexedJob *job, int32_t step)
+{
+    const GPtrArray *all = logs->unmatched;
+    GArray *on_nodes = ARRAY_OF(StepOnNode);
+    uint64_t key = step_key(job->id, step);
+    const Unmatched *last = NULL;
+    for (guint i = lower_bound(all->pdata, all->len, sizeof(void *), &key, key_compare);
+         !job->id_is_parent && i < all->len && key_compare(&all->pdata[i], &key) == 0; i++) {
+        const Unmatched *run = all->pdata[i];
+        if (run->cluster != ANY_CLUSTER && run->cluster != job->cluster)
+            continue;
+        /* Of several runs on a node, the last. */
+        if (last && place_compare(last, run) == 0)
+            g_array_set_size(on_nodes, on_nodes->len - 1);
+        g_array_append_vals(on_nodes, node_of(run), 1);
+        last = run;
+    }
+    return on_nodes;
 }
 
 void unmatched_free(Unmatched *unmatched)

@@ -6,6 +6,8 @@
 void unmatched_filter(const Logs *logs, const PlacedLog *placed, GArray *events);
 /* Adds filtered events, which happened on the node of that name. The caller holds the lock. */
 void unmatched_add(Logs *logs, const PlacedLog *placed, const char *name, const GArray *events);
-/* Sorts them, and makes one of those that are the same step. */
+/* Sorts them, and makes one of the lines of each run of a step on each node. */
 void unmatched_settle(Logs *logs);
+/* A new array of StepOnNode: that step of job on each node that logged it. */
+GArray *unmatched_on_nodes(const Logs *logs, const IndexedJob *job, int32_t step);
 void unmatched_free(Unmatched *unmatched); /* accepts NULL */

@@ -35,10 +35,13 @@ static bool repeats(const Note *note, const Message *message, int64_t time)
            memcmp(note->numbers, message->numbers, sizeof note->numbers) == 0;
 }
 
-static void add_note(HostLog *host_log, const Message *message, int64_t time, Slice text)
+static void add_note(HostLog *host_log, JobOutput output, Message *message, int64_t time,
+                     Slice text)
 {
     Note **last = &host_log->last_note[message->kind];
-    if (repeats(*last, message, time)) {
+    bool names_job = message->job != 0;
+    message->job = names_job ? message->job : output.job;
+    if (repeats(*last, message, time) && (*last)->output.written == output.written) {
         (*last)->last = MAX((*last)->last, time);
         return;
     }
@@ -53,7 +56,9 @@ static void add_note(HostLog *host_log, const Message *message, int64_t time, Sl
                    .step = message->step,
                    .key = message->key,
                    .text = quote,
-                   .file = host_log->file};
+                   .file = host_log->file,
+                   .output = output,
+                   .names_job = names_job};
     memcpy(note->numbers, message->numbers, sizeof note->numbers);
     if (message->host.len)
         note->node = memcpy(quote + text.len + 1, message->host.at, message->host.len);
@@ -120,6 +125,16 @@ static void add_to_timeline(HostLog *host_log, const GArray *ids, const LogLine 
     g_array_append_val(host_log->timeline, entry);
 }
 
+/* What one job's output says of another has no place in that one's timeline. */
+static bool is_wanted(JobOutput output, const GArray *ids)
+{
+    for (guint i = 0; output.job && i < ids->len; i++) {
+        if (g_array_index(ids, uint32_t, i) == output.job)
+            return true;
+    }
+    return !output.job;
+}
+
 /* Debug logs list the ranks of every step, which matter only after a wait that timed out. */
 static bool is_routine_range(HostLog *host_log, const Message *message)
 {
@@ -135,16 +150,10 @@ static void add_message(HostLog *host_log, JobOutput output, const LogLine *line
 {
     if (line->by_stepd && line->pid && !line->job)
         follow_pid(host_log, line, message);
-    if (output.job && !message->job) {
-        *message = (Message){.kind = message->kind,
-                             .job = output.job,
-                             .step = STEP_NONE,
-                             .numbers = {output.task_number}};
-    }
     if (message->kind == NOTE_LAUNCH || message->kind == NOTE_DONE)
         add_event(host_log, line, message, time);
     else
-        add_note(host_log, message, time, text);
+        add_note(host_log, output, message, time, text);
 }
 
 void host_log_add_line(HostLog *host_log, const LogRequest *request, const LogScan *scan,
@@ -154,6 +163,7 @@ void host_log_add_line(HostLog *host_log, const LogRequest *request, const LogSc
         host_log->first = host_log->first ? MIN(host_log->first, time) : time;
         host_log->last = MAX(host_log->last, time);
         host_log->zoned = line->stamp.kind == STAMP_EPOCH;
+        host_log->via_syslog = line->via_syslog;
         host_log->shows_stepd |= line->by_stepd || !line->via_syslog;
     }
     /* The release is worth knowing from any earlier line that happens to be read. */
@@ -172,7 +182,7 @@ void host_log_add_line(HostLog *host_log, const LogRequest *request, const LogSc
     known = known && !is_routine_range(host_log, &message);
     if (known && included)
         add_message(host_log, output, line, &message, time, text);
-    if (request->wants_timeline && included)
+    if (request->wants_timeline && included && is_wanted(output, request->job_ids))
         add_to_timeline(host_log, request->job_ids, line, known ? &message : NULL, time);
 }
 

@@ -21,16 +21,11 @@ typedef struct {
     GHashTable *step_of_pid; /* up to 22.05, slurmstepd's lines in syslog name no step */
     int64_t first, last;     /* of the lines by slurmd and slurmstepd */
     bool zoned;              /* its stamps state their zone */
-    bool shows_stepd;
+    bool shows_stepd, via_syslog;
     bool damaged;
     int open_extracts; /* begun and not ended */
     bool extracted;
 } HostLog;
-
-/* The job whose output a file is, from its name `slurm-12.out` or `slurm-10_2.out`. */
-typedef struct {
-    uint32_t job, task_number; /* the second is the array task plus 1, or 0 */
-} JobOutput;
 
 HostLog *host_log_new(Slice name);
 void host_log_add_line(HostLog *host_log, const LogRequest *request, const LogScan *scan,

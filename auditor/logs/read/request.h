@@ -1,14 +1,22 @@
 /* Which logs to read, and for what. */
 #pragma once
 #include "model/job.h"
+#include "slurm/slurm_conf.h"
+
+typedef struct {
+    const char *name;
+    const SlurmConf *conf;
+    bool selected;
+} LogCluster;
 
 typedef struct {
     char **paths;             /* may be NULL */
-    const char *default_path; /* SlurmdLogFile, used where nothing else is given; may be NULL */
+    const char *default_path; /* for an extract: SlurmdLogFile, where paths is NULL; may be NULL */
     const char *command;      /* may be NULL */
     unsigned timeout_s;
     GTimeZone *zone;
-    GHashTable *aliases; /* host name -> node name */
+    const GArray *clusters; /* of LogCluster, by number */
+    GHashTable *job_nodes;  /* names of nodes whose logs are needed though they may have no step */
     Window window;
     int64_t now;
     bool narrowed;         /* by a selection */
