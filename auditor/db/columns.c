@@ -107,9 +107,11 @@ const DbColumn job_columns[] = {
     {"time_submit", LEVEL_FULL, read_time, JOB(submit)},
     {"job_name", LEVEL_FULL, read_text, JOB(name)},
     {"?submit_line", LEVEL_FULL, read_text, JOB(submit_line)},
+    /* Its row is submitted as the earlier one ends, and has started by then. A scrontab id has
+       thousands. */
     {"state", LEVEL_FULL, read_flag, JOB(resized),
-     "EXISTS(SELECT 1 FROM {{jobs}} r WHERE r.id_job = j.id_job AND r.state = 8192"
-     " AND r.time_end <= j.time_submit)"},
+     "time_start <= time_submit AND EXISTS(SELECT 1 FROM {{jobs}} r WHERE r.id_job = j.id_job"
+     " AND r.time_end = j.time_submit AND r.state = 8192)"},
     {"?failed_node", LEVEL_FULL, read_text, JOB(failed_nodes)},
     /* The end of such a job is backdated to the start of its suspension. */
     {"time_suspended", LEVEL_FULL, read_flag, JOB(ended_suspended),

@@ -23,17 +23,27 @@ typedef struct {
     guint current;   /* the job whose steps are arriving */
 } Batch;
 
+/* The server tries each range on each row, and searches a list. So lone keys, as all are from
+ * 24.11, go into lists. */
 static char *key_condition(const uint64_t *keys, size_t count)
 {
     GString *condition = g_string_new(NULL);
-    for (size_t first = 0, last = 0; first < count; first = ++last) {
+    g_autoptr(GString) lists = g_string_new(NULL);
+    for (size_t first = 0, last = 0, lone = 0; first < count; first = ++last) {
         while (last + 1 < count && keys[last + 1] - keys[last] <= MAX_KEY_GAP)
             last++;
-        char range[96];
-        g_snprintf(range, sizeof range, "%sjob_db_inx BETWEEN %" PRIu64 " AND %" PRIu64,
-                   first ? " OR " : "", keys[first], keys[last]);
-        g_string_append(condition, range);
+        if (first < last)
+            g_string_append_printf(condition, "job_db_inx BETWEEN %" PRIu64 " AND %" PRIu64 " OR ",
+                                   keys[first], keys[last]);
+        else
+            g_string_append_printf(lists, "%s%" PRIu64,
+                                   !lone                    ? "job_db_inx IN ("
+                                   : lone % MAX_LIST_LENGTH ? ", "
+                                                            : ") OR job_db_inx IN (",
+                                   keys[first]);
+        lone += first == last;
     }
+    g_string_append(condition, lists->len ? g_string_append_c(lists, ')')->str : "FALSE");
     return g_string_free(condition, FALSE);
 }
 

@@ -13,9 +13,6 @@ EMBED(sql_keys_before, "sql/keys_before.sql");
 EMBED(sql_keys_after, "sql/keys_after.sql");
 EMBED(sql_keys_oldest, "sql/keys_oldest.sql");
 
-/* MariaDB turns a list of 1000 or more into a join, which may scan the table. */
-enum { IDS_PER_STATEMENT = 900 };
-
 /* Names are written in hexadecimal, which no SQL mode or character set can misread. */
 static char *node_filter(const GPtrArray *nodes)
 {
@@ -60,9 +57,9 @@ static void add_window(GPtrArray *statements, const Schema *schema, const Scope 
 static void add_ids(GPtrArray *statements, const Schema *schema, const char *column,
                     const GArray *ids)
 {
-    for (guint first = 0; first < ids->len; first += IDS_PER_STATEMENT) {
+    for (guint first = 0; first < ids->len; first += MAX_LIST_LENGTH) {
         g_autoptr(GString) list = g_string_new(NULL);
-        for (guint i = first; i < MIN(first + IDS_PER_STATEMENT, ids->len); i++)
+        for (guint i = first; i < MIN(first + MAX_LIST_LENGTH, ids->len); i++)
             g_string_append_printf(list, "%s%" PRIu32, i > first ? ", " : "",
                                    g_array_index(ids, uint32_t, i));
         g_ptr_array_add(statements, template_fill(sql_keys_by_id, "jobs", schema->jobs, "column",

@@ -2,6 +2,9 @@
 #pragma once
 #include "db/columns.h"
 
+/* MariaDB turns a list of 1000 values or more into a join, which may scan the table. */
+enum { MAX_LIST_LENGTH = 900 };
+
 typedef struct {
     char *columns; /* for SELECT; the first is the job's key */
     GPtrArray *readers;

@@ -92,12 +92,9 @@ static int64_t unmatched_time(const Unmatched *unmatched)
     return unmatched->launch ? unmatched->launch : unmatched->done;
 }
 
-/* The first of the two times that a stamp in the repeated hour of autumn can mean. */
 static int64_t first_reading(const Run *run, int64_t time)
 {
-    GTimeZone *zone = run->plan->logs.zone;
-    int64_t shift = time > HOUR ? zone_offset(zone, time - HOUR) - zone_offset(zone, time) : 0;
-    return time - MAX(shift, 0);
+    return zone_first_reading(run->plan->logs.zone, time);
 }
 
 static int64_t last_reading(const Run *run, int64_t time)

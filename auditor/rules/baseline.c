@@ -77,7 +77,7 @@ static void observe_node(NodeBaseline *node, const IndexedStep *row, unsigned ha
     node->had_now |= had;
     if (had & BIT(METRIC_MEMORY))
         node->last_sampled = MAX(node->last_sampled, row->end);
-    for (Metric metric = 0; row->lacked && metric < METRIC_COUNT; metric++)
+    for (Metric metric = 0; row->lacked >> metric; metric++)
         node->lacked[metric] += (row->lacked & BIT(metric)) != 0;
 }
 

@@ -4,9 +4,7 @@
 
 #include <time.h>
 
-enum {
-    UNIX_EPOCH_JULIAN_DAY = 719163
-};
+enum { UNIX_EPOCH_JULIAN_DAY = 719163 };
 
 bool wall_of_date(uint64_t year, uint64_t month, uint64_t day, int64_t *wall)
 {
@@ -108,6 +106,23 @@ int32_t zone_offset(GTimeZone *zone, int64_t epoch)
 {
     return g_time_zone_get_offset(zone,
                                   g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, epoch));
+}
+
+int64_t zone_first_reading(GTimeZone *zone, int64_t epoch)
+{
+    /* GLib searches every change of the zone, and most days have none. */
+    static _Thread_local struct {
+        const GTimeZone *zone;
+        int64_t day;
+    } steady;
+    int64_t day = epoch / DAY * DAY;
+    if (epoch <= HOUR || (steady.zone == zone && steady.day == day))
+        return epoch;
+    if (zone_offset(zone, day - HOUR) == zone_offset(zone, day + DAY)) {
+        steady.zone = zone;
+        steady.day = day;
+    }
+    return epoch - MAX(zone_offset(zone, epoch - HOUR) - zone_offset(zone, epoch), 0);
 }
 
 int64_t wall_to_epoch(WallClock *clock, int64_t wall, int64_t near)

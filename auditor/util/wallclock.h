@@ -3,13 +3,7 @@
 #pragma once
 #include "util/slice.h"
 
-enum {
-    MINUTE = 60,
-    HOUR = 3600,
-    DAY = 86400,
-    WEEK = 7 * DAY,
-    TIME_TEXT_SIZE = 32
-};
+enum { MINUTE = 60, HOUR = 3600, DAY = 86400, WEEK = 7 * DAY, TIME_TEXT_SIZE = 32 };
 
 /* 100 or more unless both are digits. */
 static inline unsigned two_digits(const char *at)
@@ -39,6 +33,8 @@ typedef struct {
 /* A zone by its name or offset; the local zone for NULL. An unknown name is an error. */
 GTimeZone *zone_open(const char *name, GError **error);
 int32_t zone_offset(GTimeZone *zone, int64_t epoch);
+/* The first of the two times that a stamp in the repeated hour of autumn can mean. */
+int64_t zone_first_reading(GTimeZone *zone, int64_t epoch);
 /* In the hour that autumn repeats, gives the reading that is nearer to the epoch time `near`. */
 int64_t wall_to_epoch(WallClock *clock, int64_t wall, int64_t near);
 

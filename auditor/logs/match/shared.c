@@ -8,7 +8,7 @@ typedef struct {
 /* When the node ran two jobs or more, in order. Each period ends no sooner than the one before. */
 static GArray *find_shared_periods(const StepIndex *index, const NodeLog *node)
 {
-    GArray *periods = ARRAY_OF(Stay);
+    g_autoptr(GArray) periods = g_array_sized_new(FALSE, FALSE, sizeof(Stay), node->step_count);
     for (uint32_t i = 0; i < node->step_count; i++) {
         const IndexedStep *step = indexed_step(index, node->steps[i].step);
         Stay ran = {step->start, (uint32_t)indexed_step_end(index, step), step->job};
@@ -26,7 +26,7 @@ static GArray *find_shared_periods(const StepIndex *index, const NodeLog *node)
         }
         latest = ran.end > latest.end ? ran : latest;
     }
-    return g_array_set_size(periods, count);
+    return g_array_append_vals(ARRAY_OF(Stay), periods->data, count);
 }
 
 bool logs_is_shared(Logs *logs, uint32_t number)

@@ -53,9 +53,9 @@ static const struct {
     {NOTE_THREAD_LIMIT, BY_JOB, "can't start new thread"},
     {NOTE_THREAD_LIMIT, BY_JOB, "Thread creation failed: " NO_THREADS},
 
-    {NOTE_NOT_LAUNCHED, BY_NODE, "JobId=%i~ already killed, do not launch"},
+    {NOTE_NOT_LAUNCHED, BY_NODE, "JobId=%i already killed, do not launch"},
     {NOTE_NOT_LAUNCHED, BY_NODE, "Job %i already killed, do not launch"},
-    {NOTE_NOT_LAUNCHED, BY_NODE, "JobId=%i~ prolog failed status="},
+    {NOTE_NOT_LAUNCHED, BY_NODE, "JobId=%i prolog failed status="},
     {NOTE_NOT_LAUNCHED, BY_NODE, "[job %i] prolog failed status="},
 
     {NOTE_LAUNCH_FAILED, BY_NODE, "execve(): "},
@@ -149,7 +149,9 @@ __attribute__((constructor)) static void index_messages(void)
 static bool match_here(Slice text, Writer writer, Message *message)
 {
     for (unsigned link = *chain_of(text.at); link; link = next_row[link - 1]) {
-        if ((messages[link - 1].writers & writer) &&
+        char fifth = messages[link - 1].pattern[CHAIN_BYTES];
+        bool may_fit = fifth == text.at[CHAIN_BYTES] || fifth == '%' || fifth == '~';
+        if (may_fit && (messages[link - 1].writers & writer) &&
             pattern_match(messages[link - 1].pattern, text, message)) {
             message->kind = messages[link - 1].kind;
             return true;
