@@ -284,6 +284,7 @@ class Site(Accounting):
         self.server, self.database = server or shared_server(), f"site{next(_serial)}"
         self.server.load(self.database, schema(cluster))
         self.inserts: list[str] = []
+        self.tables: dict[str, list[dict]] = {}
         self.lines: dict[str, list[tuple[float, str]]] = {}
         self.changed_logs: set[str] = set()
         self.job_count = itertools.count(1)
@@ -293,6 +294,16 @@ class Site(Accounting):
     def insert(self, table: str, **columns: object) -> None:
         values = ", ".join(f"`{name}`={sql_literal(value)}" for name, value in columns.items())
         self.inserts.append(f"INSERT INTO `{table}` SET {values};")
+        self.tables.setdefault(table, []).append(columns)
+
+    def clear(self) -> None:
+        """Forgets every job and log, which is much quicker than a new site."""
+        for table in (f"{self.cluster}_{kind}_table" for kind in ("job", "step", "event")):
+            self.inserts.append(f"DELETE FROM `{table}`;")
+            self.tables.pop(table, None)
+        shutil.rmtree(self.logs)
+        self.logs.mkdir()
+        self.lines, self.changed_logs, self.job_count = {}, set(), itertools.count(1)
 
     def log(self, node: str, when: float, text: str) -> None:
         covering = [
