@@ -57,7 +57,7 @@ bool step_lacks_tasks(const Step *step)
 {
     Amount mean = step->usage[METRIC_MEAN_MEMORY];
     Amount least = step->usage[METRIC_LEAST_MEMORY];
-    return has_value(mean) && least != ABSENT && mean < least - least / 1000;
+    return has_value(mean) && least != ABSENT && mean + 1 < least;
 }
 
 /* Without even one task, the mean is at most the others' share of the most. */
@@ -72,7 +72,7 @@ static bool counts_every_task(const Step *step, Metric of_mean, Metric of_most, 
 bool step_has_every_task(const Step *step)
 {
     return counts_every_task(step, METRIC_MEAN_MEMORY, METRIC_MEMORY,
-                             (double)step->usage[METRIC_MEMORY] / 1000) ||
+                             (double)step->usage[METRIC_MEMORY] * PEAK_ROUNDING) ||
            counts_every_task(step, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU, G_USEC_PER_SEC);
 }
 

@@ -48,6 +48,10 @@ enum {
 };
 /* sacct prints a large figure with three digits or more, as in 1.88K. */
 #define LISTED_ROUNDING 0.01
+/* Before 18.08 memory is kept in KiB, which is this much of the smallest programs. */
+#define PEAK_ROUNDING 0.001
+/* In nodes. A total that is this near to a whole number is nearer to it than to a half. */
+#define NEAR_A_NODE 0.25
 
 /* What hardware can give. */
 enum {
@@ -94,7 +98,8 @@ enum {
     LATE_DONE_S = DAY,
     /* The next run of a requeued job waits for its credential to expire, 2 minutes by default. */
     EARLY_NOTE_S = MINUTE,
-    LATE_NOTE_S = 2 * MINUTE,
+    /* A node can still complain of a step while the ranks wait for each other. */
+    LATE_NOTE_S = COMPLETION_WAIT_S,
     /* slurmctld's queue holds MaxDBDMsgs records, 10,000 at least: an hour at three a second. It
      * only picks the line that is quoted for a lost record. */
     QUEUE_S = HOUR,

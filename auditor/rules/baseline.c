@@ -1,7 +1,5 @@
 #include "rules/baseline.h"
 
-#include "model/thresholds.h"
-
 static void node_clear(void *data)
 {
     NodeBaseline *node = data;
@@ -65,8 +63,8 @@ static void observe_sampling(Baseline *baseline, const Step *step, const Indexed
         baseline->sampled++;
     }
     if ((row->lacked & BIT(METRIC_MEMORY)) && row->measured &&
-        !(row->measured & BIT(METRIC_DISK)) && !row->vague)
-        keep_least(&baseline->shortest_unsampled, step_elapsed(step));
+        !(row->measured & BIT(METRIC_DISK)) && !row->vague && step_elapsed(step) < MAX_SAMPLE_S)
+        baseline->unsampled[step_elapsed(step)] = true;
 }
 
 static void observe_node(NodeBaseline *node, const IndexedStep *row, unsigned had, bool past)
@@ -143,15 +141,32 @@ bool cluster_gathers(const StepInCluster *at, Metric metric)
     return (plugin == PLUGIN_OFF ? baseline->had_now : baseline->had) & BIT(metric);
 }
 
+static bool has_no_sample(const StepInCluster *at)
+{
+    return !at->baseline->site.sample_stated &&
+           !(at->step->measured & (BIT(METRIC_MEMORY) | BIT(METRIC_DISK)));
+}
+
+bool may_be_below_interval(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
+{
+    int64_t shortest = at->baseline->shortest_sampled;
+    return has_no_sample(at) && shortest &&
+           (int64_t)at->step->end - at->step->start < MIN(shortest, MAX_SAMPLE_S);
+}
+
+/* An interval makes a sharp edge: unsampled steps reach to within a doubling of the sampled. */
 bool is_below_learned_interval(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
 {
     const Baseline *baseline = at->baseline;
     int64_t interval = baseline->shortest_sampled;
-    bool was_sampled = at->step->measured & (BIT(METRIC_MEMORY) | BIT(METRIC_DISK));
-    return !baseline->site.sample_stated && baseline->sampled >= ENOUGH_SAMPLED &&
-           interval <= MAX_SAMPLE_S && baseline->shortest_unsampled &&
-           baseline->shortest_unsampled + MESSAGE_S < interval && !was_sampled &&
-           (int64_t)at->step->end - at->step->start <= interval + FIRST_SAMPLE_LAG_S;
+    if (!has_no_sample(at) || baseline->sampled < ENOUGH_SAMPLED || interval > MAX_SAMPLE_S ||
+        (int64_t)at->step->end - at->step->start > interval + FIRST_SAMPLE_LAG_S)
+        return false;
+    for (int64_t length = interval / SURE_INTERVALS; length + MESSAGE_S < interval; length++) {
+        if (baseline->unsampled[length])
+            return true;
+    }
+    return false;
 }
 
 static double bin_watts(const DrawHistogram *histogram, unsigned bin)
@@ -159,14 +174,25 @@ static double bin_watts(const DrawHistogram *histogram, unsigned bin)
     return histogram->count[bin] ? histogram->sum[bin] / (double)histogram->count[bin] : 0;
 }
 
-static void settle_node(NodeBaseline *node)
+/* The median of the lowest so many. */
+static double median_watts(const DrawHistogram *histogram, uint32_t samples)
 {
     unsigned bin = 0;
-    for (uint32_t seen = 0; (seen += node->histogram->count[bin]) <= node->samples / 2;)
+    for (uint32_t seen = 0; (seen += histogram->count[bin]) <= samples / 2;)
         bin++;
-    node->watts = bin_watts(node->histogram, bin);
+    return bin_watts(histogram, bin);
+}
+
+static void settle_node(NodeBaseline *node)
+{
+    uint32_t modest = 0;
+    for (unsigned bin = 0; bin < DRAW_BINS; bin++)
+        modest += bin_watts(node->histogram, bin) <= AMPLE_WATTS ? node->histogram->count[bin] : 0;
+    node->watts = median_watts(node->histogram, node->samples);
+    node->modest_watts =
+        modest >= ENOUGH_SAMPLES ? median_watts(node->histogram, modest) : node->watts;
     /* Less than rest is no dip but a broken reading. */
-    bin = 0;
+    unsigned bin = 0;
     while (bin_watts(node->histogram, bin) < node->watts / REST_TO_PEAK)
         bin++;
     node->least_watts = bin_watts(node->histogram, bin);

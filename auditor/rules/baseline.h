@@ -1,6 +1,7 @@
 /* What one cluster and each of its nodes measure, and what they draw, learned from the rows. */
 #pragma once
 #include "model/step_index.h"
+#include "model/thresholds.h"
 
 enum { DRAW_BINS = 128 };
 
@@ -29,8 +30,9 @@ typedef struct {
     DrawHistogram *histogram;
     uint32_t samples;
     double watts, least_watts,
-        top_watts;   /* the median, lowest and highest draw; 0 when not known */
-    GArray *outages; /* of Outage, in order: when its sensor was out of order */
+        top_watts;       /* the median, lowest and highest draw; 0 when not known */
+    double modest_watts; /* the median of those that any node can draw, if there are enough */
+    GArray *outages;     /* of Outage, in order: when its sensor was out of order */
 } NodeBaseline;
 
 typedef struct {
@@ -42,12 +44,12 @@ typedef struct {
     Metrics had, had_now;
     uint32_t lacked[METRIC_COUNT];
     bool extern_metered;
-    bool gpu_metered;           /* some nodes run acct_gather_energy/gpu */
-    int64_t shortest_sampled;   /* of one-task steps; 0 when there are none */
-    int64_t shortest_with_rss;  /* of any steps */
-    int64_t shortest_unsampled; /* of long one-task steps */
-    uint32_t sampled;           /* one-task steps */
-    double watts;               /* the mean over the nodes whose draw is known */
+    bool gpu_metered;             /* some nodes run acct_gather_energy/gpu */
+    int64_t shortest_sampled;     /* of one-task steps; 0 when there are none */
+    int64_t shortest_with_rss;    /* of any steps */
+    bool unsampled[MAX_SAMPLE_S]; /* the lengths of long one-task steps that have no sample */
+    uint32_t sampled;             /* one-task steps */
+    double watts;                 /* the mean over the nodes whose draw is known */
 } Baseline;
 
 /* A step as the index has it, which is all that a question may go by. */
@@ -72,8 +74,10 @@ double baseline_draw(const Baseline *baseline, const NodeSet *nodes);
 void baseline_free(Baseline *baseline);
 
 Question cluster_gathers;
-/* Without slurm.conf, unsampled steps well below the shortest sampled one show a long interval. */
+/* Without slurm.conf, unsampled steps up to the shortest sampled one show a long interval. */
 Question is_below_learned_interval;
+/* The same, as far as no step shows otherwise. */
+Question may_be_below_interval;
 
 static inline Plugin plugin_of(const Site *site, Metric metric)
 {

@@ -8,8 +8,8 @@ static bool has_failed(const Step *step)
 
 static Judgement judge(const StepView *view)
 {
-    const Note *refusal = logged_note(view, ABOUT_STEP, NOTE_THREAD_LIMIT);
-    refusal = refusal ? refusal : logged_note(view, ABOUT_STEP, NOTE_SLURM_THREAD_LIMIT);
+    const Note *refusal = logged_note(view, ABOUT_STEP, NOTE_SLURM_THREAD_LIMIT);
+    refusal = refusal ? refusal : logged_note(view, ABOUT_STEP, NOTE_THREAD_LIMIT);
     refusal = refusal ? refusal : logged_harm(view, NOTE_THREAD_LIMIT, has_failed);
     bool was_hit =
         refusal && view->step->end && view->step->id != STEP_EXTERN && has_failed(view->step);

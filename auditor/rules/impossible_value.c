@@ -41,7 +41,7 @@ static bool memory_is_impossible(const StepView *view)
     /* Pages that a task's processes share are counted once for each. */
     uint64_t stated = view->at.nodes->capacity.memory;
     bool counted_twice = mean != ABSENT && view->step->id != STEP_EXTERN &&
-                         (double)mean > 1.01 * (double)most + PAGE_BYTES;
+                         (double)mean > (1 + LISTED_ROUNDING) * (double)most + PAGE_BYTES;
     return most > (stated ? 2 * stated : MAX_NODE_MEMORY) || counted_twice ||
            (most < PAGE_BYTES && !sampling_excuse(view));
 }

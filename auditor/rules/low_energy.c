@@ -9,6 +9,19 @@ static bool is_below_rest(const StepView *view, double watts)
            (watts < BROKEN_WATTS && ask(view, sensors_read_too_little, METRIC_ENERGY));
 }
 
+/* Asks about the time in which the step surely ran. */
+static bool lacks_a_node(const StepView *view, double watts)
+{
+    IndexedStep ran = *view->at.step;
+    StepView narrowed = *view;
+    if (view->is_whole && view->sure_s < step_elapsed(view->step)) {
+        ran.start = ran.end - (uint32_t)view->sure_s;
+        ran.watts = (uint16_t)MIN(watts, UINT16_MAX);
+        narrowed.at.step = &ran;
+    }
+    return ask(&narrowed, sensors_lack_a_share, METRIC_ENERGY);
+}
+
 static Judgement judge(const StepView *view)
 {
     Amount joules = view->step->usage[METRIC_ENERGY];
@@ -16,8 +29,7 @@ static Judgement judge(const StepView *view)
         return nothing_found();
     double watts = (double)joules / (double)view->sure_s / MAX(view->node_count, 1);
     bool is_below = is_below_rest(view, watts);
-    bool lacks_a_share = !is_below && view->node_count > 1 && view->sure_s == view->elapsed &&
-                         ask(view, sensors_lack_a_share, METRIC_ENERGY);
+    bool lacks_a_share = !is_below && view->node_count > 1 && lacks_a_node(view, watts);
     /* Where usage is missing or the times are off, so is the energy, through no fault of a sensor.
      */
     if ((!is_below && !lacks_a_share) || has_fault(view, &partial_usage) ||

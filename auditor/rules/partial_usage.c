@@ -39,20 +39,55 @@ static double nodes_in(const StepView *view, Metric of_mean, Metric of_most)
     return (double)mean / (double)most * (of_mean == METRIC_ENERGY ? 1 : view->node_count);
 }
 
-/* To the nearest quarter of a node, as they are where the nodes do the same work. */
+/* As they do where the nodes do the same work. */
 static bool totals_fit(const StepView *view, double nodes)
 {
-    return fabs(nodes_in(view, METRIC_MEAN_MEMORY, METRIC_MEMORY) - nodes) < 0.25 ||
-           fabs(nodes_in(view, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU) - nodes) < 0.25 ||
-           fabs(nodes_in(view, METRIC_ENERGY, METRIC_MOST_ENERGY) - nodes) < 0.25;
+    return fabs(nodes_in(view, METRIC_MEAN_MEMORY, METRIC_MEMORY) - nodes) < NEAR_A_NODE ||
+           fabs(nodes_in(view, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU) - nodes) < NEAR_A_NODE ||
+           fabs(nodes_in(view, METRIC_ENERGY, METRIC_MOST_ENERGY) - nodes) < NEAR_A_NODE;
+}
+
+/* The nodes that left before a sample was sure, and so add nothing to the totals either. */
+static unsigned count_early_nodes(const StepView *view, const LogFacts *logs)
+{
+    unsigned count = 0;
+    for (unsigned rank = 0; rank < logs->nodes; rank++) {
+        const StepOnNode *on_node = step_on_node(logs, rank);
+        count += on_node->done > TIME_UNDATED && on_node->launch > TIME_UNDATED &&
+                 on_node->done - on_node->launch < long_step_s(view->site) &&
+                 on_node->done + MESSAGE_S < view->step->end;
+    }
+    return count;
 }
 
 static bool was_closed_by_force(const StepView *view, const LogFacts *logs)
 {
-    bool outlasted_peers = logs->last_done && logs->last_done + MESSAGE_S <= view->step->end;
+    bool outlasted_peers = logs->count[FATE_FINISHED] > count_early_nodes(view, logs) &&
+                           logs->last_done && logs->last_done + MESSAGE_S <= view->step->end;
     bool hung = (view->job->state == STATE_TIMEOUT || view->job->state == STATE_NODE_FAIL) &&
                 view->step->state == STATE_COMPLETED;
     return outlasted_peers || hung || has_fault(view, &ends_after_job);
+}
+
+static bool is_unfinished_in_whole_log(const LogFacts *logs, Fate fate)
+{
+    for (unsigned rank = 0; rank < logs->nodes; rank++) {
+        if (step_on_node(logs, rank)->fate == fate && step_on_node(logs, rank)->lossless)
+            return true;
+    }
+    return false;
+}
+
+/* Tasks that do uneven work leave as much room as a lost node. */
+static bool totals_leave_room(const StepView *view, const LogFacts *logs, double others)
+{
+    double by_cpu = nodes_in(view, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU);
+    if (nodes_in(view, METRIC_ENERGY, METRIC_MOST_ENERGY) > logs->nodes - NEAR_A_NODE)
+        return false;
+    return by_cpu > 0 ? by_cpu < others
+                      : !(view->fields & BIT(METRIC_MEAN_CPU)) &&
+                            nodes_in(view, METRIC_MEAN_MEMORY, METRIC_MEMORY) < others &&
+                            is_unfinished_in_whole_log(logs, FATE_SILENT);
 }
 
 /* A silent node may only have lost a line, so the row must bear it out. */
@@ -67,12 +102,10 @@ static Certainty lost_node_in_logs(const StepView *view)
         return is_late || logs->count[FATE_SILENT] ? LIKELY : NOT_FOUND;
     if (!logs->count[FATE_SILENT])
         return NOT_FOUND;
-    double others = logs->nodes - logs->count[FATE_SILENT];
+    double others = logs->nodes - logs->count[FATE_SILENT] - count_early_nodes(view, logs);
     if (was_closed_by_force(view, logs) || (others > 0 && totals_fit(view, others)))
         return LIKELY;
-    /* Tasks that do uneven work leave as much room. */
-    double by_cpu = nodes_in(view, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU);
-    return by_cpu > 0 && by_cpu < others ? SUSPECTED : NOT_FOUND;
+    return totals_leave_room(view, logs, others) ? SUSPECTED : NOT_FOUND;
 }
 
 /* A task that ends before its first sample counts as missing too. */
@@ -89,19 +122,6 @@ static Cause excuse_in_rows(const StepView *view)
                : SHORT_STEP;
 }
 
-/* Under --pty only the first task runs the program. */
-static bool had_short_tasks(const StepView *view, const LogFacts *logs)
-{
-    for (unsigned rank = 0; rank < logs->nodes; rank++) {
-        const StepOnNode *on_node = step_on_node(logs, rank);
-        if (on_node->done > TIME_UNDATED && on_node->launch > TIME_UNDATED &&
-            on_node->done - on_node->launch < long_step_s(view->site) &&
-            on_node->done + MESSAGE_S < logs->last_done)
-            return true;
-    }
-    return view->step->submit_line && strstr(view->step->submit_line, " --pty");
-}
-
 /* Of a row that lacks tasks: whether every node reported, and some tasks were only not sampled. */
 static Judgement ranks_left_early(const StepView *view)
 {
@@ -110,12 +130,22 @@ static Judgement ranks_left_early(const StepView *view)
         logged_note(view, ABOUT_STEP, NOTE_UNKILLABLE) ||
         logged_note(view, ABOUT_JOB, NOTE_REPORT_DISCARDED))
         return nothing_found();
-    if (logs->all_finished || step_has_every_task(view->step) || energy_has_every_node(view))
+    /* slurmctld closes a step that lacks a report only when it cleans up the job. */
+    bool closed_in_time = !view->job->undated && !step_lasted_to_job_end(view->step, view->job) &&
+                          !logs->count[FATE_SILENT];
+    if (closed_in_time || logs->all_finished || step_has_every_task(view->step) ||
+        energy_has_every_node(view))
         return expected(SHORT_STEP);
-    bool looks_early = !saw_node_fail(view) && !logs->count[FATE_UNFINISHED] &&
-                       !logs->count[FATE_SILENT] && had_short_tasks(view, logs) &&
-                       !was_closed_by_force(view, logs);
-    return looks_early ? inferred(SHORT_STEP) : nothing_found();
+    /* Under --pty only the first task runs the program. */
+    unsigned early = count_early_nodes(view, logs);
+    bool has_short_tasks =
+        early || (view->step->submit_line && strstr(view->step->submit_line, " --pty"));
+    bool none_is_lost = !(logs->count[FATE_SILENT] + logs->count[FATE_UNFINISHED]) ||
+                        totals_fit(view, logs->nodes - early);
+    return has_short_tasks && none_is_lost && !saw_node_fail(view) &&
+                   !was_closed_by_force(view, logs)
+               ? inferred(SHORT_STEP)
+               : nothing_found();
 }
 
 static Judgement judge_tasks(const StepView *view)
@@ -145,17 +175,8 @@ static Judgement judge_tasks(const StepView *view)
     return fault(view, certainty ? certainty : LIKELY, "it has usage from only some of its tasks");
 }
 
-/* Nothing in its row shows a lost node, so only a log that loses no lines can. */
-static bool is_unfinished_in_whole_log(const LogFacts *logs, Fate fate)
-{
-    for (unsigned rank = 0; rank < logs->nodes; rank++) {
-        if (step_on_node(logs, rank)->fate == fate && step_on_node(logs, rank)->lossless)
-            return true;
-    }
-    return false;
-}
-
-/* The extern step's energy is the job's, so no other step can have more. */
+/* Nothing in its own row shows a lost node, so only a log that loses no lines can. Its energy is
+ * the job's, so no other step can have more. */
 static Judgement judge_extern(const StepView *view)
 {
     Amount joules = view->step->usage[METRIC_ENERGY];

@@ -44,7 +44,8 @@ bool was_resized_at_will(const StepView *view)
         return false;
     look_again(view);
     g_autoptr(GPtrArray) failed = job_failed_nodes(view->job);
-    return !failed->len && !logged_note(view, ABOUT_JOB, NOTE_NODE_FAILED);
+    return !failed->len && !logged_note(view, ABOUT_JOB, NOTE_NODE_FAILED) &&
+           !logged_note(view, ABOUT_NODES, NOTE_NODE_FAILED);
 }
 
 const Note *logged_harm(const StepView *view, NoteKind kind, bool (*shows_harm)(const Step *step))

@@ -74,7 +74,8 @@ void rules_first_look(JobLook *look, const Step *step, IndexedStep *row)
                       ? zeros_unexcused(&view) | (all.faults & BIT(ZERO_CPU) ? BIT(METRIC_CPU) : 0)
                       : 0;
     row->guessed = all.certainty == INFERRED;
-    row->gpu_metered = (row->lacked & BIT(METRIC_ENERGY)) && sensors_spare_script(look->job, step);
+    row->gpu_metered =
+        (row->lacked & BIT(METRIC_ENERGY)) && sensors_spare_script(look->job, step, view.site);
     if (row->lacked || row->watts) {
         int64_t sure_s = start_sure_seconds(&view);
         row->vague =

@@ -52,13 +52,15 @@ bool only_gpus_are_metered(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
     return at->baseline->gpu_metered;
 }
 
-bool sensors_spare_script(const Job *job, const Step *step)
+bool sensors_spare_script(const Job *job, const Step *step, const Site *site)
 {
     for (size_t i = 0; step->id == STEP_BATCH && step_measured(step) && i < job->step_count; i++) {
         const Step *other = &job->steps[i];
-        if (other->id >= 0 && has_value(other->usage[METRIC_ENERGY]) &&
-            (g_strcmp0(other->nodes, step->nodes) == 0 ||
-             has_value(other->usage[METRIC_GPU_MEMORY])))
+        bool has_gpus =
+            other->usage[METRIC_GPU_MEMORY] != ABSENT || has_value(other->usage[METRIC_GPUS]);
+        /* Where slurm.conf names another plugin, a node without GPUs runs that one. */
+        bool may_have_gpus = site->energy != PLUGIN_ON && g_strcmp0(other->nodes, step->nodes) == 0;
+        if (other->id >= 0 && has_value(other->usage[METRIC_ENERGY]) && (has_gpus || may_have_gpus))
             return true;
     }
     return false;
@@ -69,8 +71,11 @@ bool sensors_read_too_much(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
     double peak = 0;
     for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
         const NodeBaseline *node = node_at(at, rank);
-        peak += node->samples >= ENOUGH_SAMPLES ? MAX(2 * REST_TO_PEAK * node->watts, AMPLE_WATTS)
-                                                : (double)at->baseline->site.max_watts;
+        peak +=
+            node->samples >= ENOUGH_SAMPLES
+                ? MAX(2 * REST_TO_PEAK * (node->script_metered ? node->modest_watts : node->watts),
+                      AMPLE_WATTS)
+                : (double)at->baseline->site.max_watts;
     }
     return has_comparable_energy(at) && total_watts(at) > peak;
 }
@@ -205,7 +210,9 @@ static int outage_compare_ends(const void *a, const void *b)
     return compare_uint32(&((const Outage *)a)->possible.to, &((const Outage *)b)->possible.to);
 }
 
-static bool was_out(const StepInCluster *at, uint32_t rank, bool surely)
+typedef enum { MAYBE_WRONG, MAYBE_LOW, SURELY_LOW } Doubt;
+
+static bool was_out(const StepInCluster *at, uint32_t rank, Doubt doubt)
 {
     const IndexedStep *step = at->step;
     const GArray *outages = node_at(at, rank)->outages;
@@ -216,7 +223,9 @@ static bool was_out(const StepInCluster *at, uint32_t rank, bool surely)
     for (guint i =
              array_lower_bound(outages, &(Outage){.possible.to = step->start}, outage_compare_ends);
          i < outages->len && all[i].possible.from < step->end; i++) {
-        Period out = surely ? all[i].sure : all[i].possible;
+        Period out = doubt == MAYBE_WRONG || (doubt == MAYBE_LOW && all[i].sure.to)
+                         ? all[i].possible
+                         : all[i].sure;
         overlap += MAX((int64_t)MIN(out.to, step->end) - MAX(out.from, step->start), 0);
     }
     return 2 * overlap >= step->end - step->start;
@@ -224,7 +233,7 @@ static bool was_out(const StepInCluster *at, uint32_t rank, bool surely)
 
 bool sensor_was_out(const StepInCluster *at, uint32_t rank)
 {
-    return was_out(at, rank, false);
+    return was_out(at, rank, MAYBE_WRONG);
 }
 
 /* Load changes a node's draw severalfold, so the figure alone shows nothing. A sensor was surely
@@ -236,10 +245,10 @@ bool sensors_lack_a_share(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
     double least = 0;
     double lost = 0;
     for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
-        if (was_out(at, rank, true))
+        if (was_out(at, rank, SURELY_LOW))
             return true;
         least += node_at(at, rank)->least_watts;
-        lost += was_out(at, rank, false) ? node_at(at, rank)->least_watts : 0;
+        lost += was_out(at, rank, MAYBE_LOW) ? node_at(at, rank)->least_watts : 0;
     }
     return lost > 0 && !at->step->vague && total_watts(at) < least - lost / 2;
 }

@@ -1,14 +1,24 @@
 #include "rules/start.h"
 
+/* The daemons of Open MPI, MPICH and Intel MPI name their steps. sacct may cut a name short. */
+static bool is_daemon(const char *name)
+{
+    static const char *const daemons[] = {"orted", "prted", "hydra_pmi_proxy", "hydra_bstrap_proxy",
+                                          "pmi_proxy"};
+    size_t len = g_str_has_suffix(name, "+") && name[1] ? strlen(name) - 1 : SIZE_MAX;
+    for (size_t i = 0; i < G_N_ELEMENTS(daemons); i++) {
+        if (strncmp(name, daemons[i], len) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool start_is_by_launcher(const StepView *view)
 {
-    /* The daemons of Open MPI, MPICH and Intel MPI, which name their steps. */
-    static const char *const daemons[] = {
-        "orted", "prted", "hydra_pmi_proxy", "hydra_bstrap_proxy", "pmi_proxy", NULL};
     const Step *step = view->step;
     if (step->id < 0 || step->start != view->job->start)
         return false;
-    if (!view->is_whole || (step->name && g_strv_contains(daemons, step->name)))
+    if (!view->is_whole || (step->name && is_daemon(step->name)))
         return true;
     /* srun's line is stored wherever sbatch's is, but not for such a step. */
     return step->submit_line ? strstr(step->submit_line, "--external-launcher") != NULL
@@ -36,21 +46,19 @@ static bool may_hold_prolog(const StepView *view)
     const Step *step = view->step;
     if (view->site->prolog == PLUGIN_OFF || step->start > view->job->start + STAMP_S)
         return false;
-    if (step->id == STEP_BATCH)
+    if (step->id == STEP_BATCH || step->id == STEP_EXTERN)
         return !view->logs->first_launch;
-    return step->id == STEP_EXTERN || !ask_of_job(view, has_script);
+    return !ask_of_job(view, has_script);
 }
 
-/* The script was running when it started its first step. */
-static int64_t longest_prolog(const StepView *view)
+/* How soon its script started a step, which shows that the prolog was over; 0 if it did not. */
+static int64_t first_srun_s(const Job *job)
 {
-    const Job *job = view->job;
-    for (size_t i = 0; view->step->id < 0 && i < job->step_count; i++) {
-        const Step *step = &job->steps[i];
-        if (step->id >= 0 && step->start > job->start && ask_of_job(view, has_script))
-            return MIN(step->start - job->start, PROLOG_S);
+    for (size_t i = 0; i < job->step_count; i++) {
+        if (job->steps[i].id >= 0 && job->steps[i].start > job->start)
+            return has_script(job, NULL) ? job->steps[i].start - job->start : 0;
     }
-    return PROLOG_S;
+    return 0;
 }
 
 /* Where the number of CPUs is not known, one is taken. */
@@ -74,14 +82,28 @@ int64_t start_sure_seconds(const StepView *view)
     }
     if (!may_hold_prolog(view))
         return latest;
-    return MAX(latest - longest_prolog(view), MIN(latest, seconds_of_work(view)));
+    int64_t prolog_s = step->id < 0 ? first_srun_s(view->job) : 0;
+    return MAX(latest - (prolog_s ? prolog_s : PROLOG_S), MIN(latest, seconds_of_work(view)));
 }
 
-static bool ended_in_prolog(const Job *job, const Site *site)
+static bool may_have_ended_in_prolog(const Job *job, const Site *site)
 {
-    const unsigned ends = BIT(STATE_CANCELLED) | BIT(STATE_REQUEUED) | BIT(STATE_PREEMPTED);
-    return site->prolog != PLUGIN_OFF && (ends & BIT(job->state)) &&
-           job->end - job->start <= PROLOG_S && !job_measured(job);
+    const unsigned ends =
+        BIT(STATE_CANCELLED) | BIT(STATE_REQUEUED) | BIT(STATE_PREEMPTED) | BIT(STATE_FAILED);
+    return site->prolog != PLUGIN_OFF && (ends & BIT(job->state)) && !job_measured(job) &&
+           !first_srun_s(job);
+}
+
+bool start_is_in_doubt(const StepView *view)
+{
+    const Step *step = view->step;
+    if (view->logs->first_launch || seconds_of_work(view) >= long_step_s(view->site) ||
+        (view->at.step->measured & BIT(METRIC_DISK)))
+        return false;
+    if (step->id >= 0 && !step->name && !step->submit_line && !view->blank)
+        return step->start == view->job->start && !view->job->undated;
+    return view->site->prolog == PLUGIN_ON && may_hold_prolog(view) && !first_srun_s(view->job) &&
+           (!view->blank || ask_of_job(view, may_have_ended_in_prolog) || step->exit_code == 0);
 }
 
 Judgement start_never_came(const StepView *view)
@@ -92,6 +114,8 @@ Judgement start_never_came(const StepView *view)
     bool was_launched = logged_ends(view)->first_launch != 0;
     if (logged_note(view, ABOUT_JOB, NOTE_NOT_LAUNCHED) && (!was_launched || step->id >= 0))
         return expected(NEVER_RAN);
-    return !was_launched && ask_of_job(view, ended_in_prolog) ? inferred(NEVER_RAN)
-                                                              : nothing_found();
+    return !was_launched && view->job->end - view->job->start <= PROLOG_S &&
+                   ask_of_job(view, may_have_ended_in_prolog)
+               ? inferred(NEVER_RAN)
+               : nothing_found();
 }

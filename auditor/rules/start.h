@@ -10,5 +10,7 @@ bool start_is_by_launcher(const StepView *view);
 int64_t start_logged_delay(const StepView *view);
 /* How much of view->elapsed the step surely ran. */
 int64_t start_sure_seconds(const StepView *view);
+/* Whether it may have run for far less than even that, so that nothing is proved by its length. */
+bool start_is_in_doubt(const StepView *view);
 /* An excuse if the job was over before its prolog was, so that the step never ran. */
 Judgement start_never_came(const StepView *view);

@@ -4,7 +4,8 @@
 /* The kernel gives no exit record for a process that nobody waited for, as when a job is killed. */
 static bool is_next_to_nothing(const Step *step)
 {
-    Amount sampled = step->usage[METRIC_SAMPLED_CPU];
+    Amount sampled = step->usage[has_value(step->usage[METRIC_SAMPLED_CPU]) ? METRIC_SAMPLED_CPU
+                                                                            : METRIC_MEAN_CPU];
     Amount read = step->usage[METRIC_DISK];
     double used_us = (double)step->usage[METRIC_CPU];
     /* A listing may have whole seconds only. */

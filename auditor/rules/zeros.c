@@ -35,13 +35,18 @@ Metrics zeros_unexcused(const StepView *view)
 static bool step_as_short_has_memory(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
 {
     int64_t span = (int64_t)at->step->end - at->step->start;
-    return at->baseline->shortest_with_rss && at->baseline->shortest_with_rss <= span + span / 10;
+    return at->baseline->shortest_with_rss &&
+           at->baseline->shortest_with_rss <= span + FIRST_SAMPLE_LAG_S;
 }
 
 /* An `#SBATCH --acctg-freq=0` line leaves no other trace. */
 static bool is_unsampled_on_several_nodes(const Job *job, const Site *site G_GNUC_UNUSED)
 {
-    return job->node_count > 1 && !(job_measured(job) & BIT(METRIC_MEMORY));
+    for (size_t i = 0; i < job->step_count; i++) {
+        if (job->steps[i].id != STEP_EXTERN && job->steps[i].exit_code == EXIT_NO_REPORT)
+            return false;
+    }
+    return job->node_count > 1 && !(job_measured(job) & (BIT(METRIC_MEMORY) | BIT(METRIC_DISK)));
 }
 
 static bool nodes_sampled_later_jobs(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
@@ -90,6 +95,9 @@ Judgement zeros_excuse(const StepView *view, Metric metric, Question *is_gathere
 
 Judgement zeros_fault(const StepView *view, Finding finding, Certainty certainty)
 {
+    if (start_is_in_doubt(view) ||
+        (!view->blank && ask(view, may_be_below_interval, METRIC_MEMORY)))
+        certainty = MIN(certainty, LIKELY);
     if (view->step->exit_code == EXIT_NO_REPORT)
         return fault(view, certainty, "slurmctld closed it without a report from any node");
     return fault(view, certainty, "it ran %s and %s, unlike other steps", SPAN_TEXT(view->elapsed),

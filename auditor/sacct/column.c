@@ -16,6 +16,7 @@ static const ListedColumn columns[] = {
     {"Account", &cell_word, MAYBE, MAYBE, SLOT_ACCOUNT},
     {"Partition", &cell_word, ALWAYS, NEVER, SLOT_PARTITION},
     {"SubmitLine", &cell_text, MAYBE, MAYBE, SLOT_SUBMIT_LINE},
+    {"FailedNode", &cell_word, MAYBE, NEVER, SLOT_FAILED_NODE},
     {"NodeList", &cell_nodes, ALWAYS, ALWAYS, SLOT_NODES},
     {"State", &cell_state, ALWAYS, ALWAYS, SLOT_STATE},
     {"ExitCode", &cell_exit, MAYBE, MAYBE, SLOT_EXIT},

@@ -11,6 +11,7 @@ typedef enum {
     SLOT_ACCOUNT,
     SLOT_PARTITION,
     SLOT_SUBMIT_LINE,
+    SLOT_FAILED_NODE,
     /* Text that a verdict depends on */
     SLOT_ID,
     SLOT_RAW_ID,

@@ -42,7 +42,8 @@ char *listing_command(const ListingQuery *query)
     g_string_append_printf(
         command,
         " --format=JobID,JobIDRaw,Cluster,JobName,User,Account,Partition,ExitCode,"
-        "Submit,Suspended,NNodes,NTasks,AllocCPUS,%s,TRESUsageInTot,SubmitLine",
+        "Submit,Suspended,NNodes,NTasks,AllocCPUS,%s,AllocTRES,TRESUsageInMax,TRESUsageInAve,"
+        "TRESUsageInTot,SubmitLine",
         needed);
     return g_string_free(command, FALSE);
 }

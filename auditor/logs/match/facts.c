@@ -160,16 +160,32 @@ static StepOnNode logged_on_node(const Logs *logs, uint32_t node, uint32_t step)
                         .done = logged ? logged->done : 0};
 }
 
+static StepOnNode on_first_node(const Logs *logs, const IndexedStep *step)
+{
+    return logged_on_node(logs, indexed_nodes(logs->index, step)->nodes[0],
+                          (uint32_t)(step - indexed_step(logs->index, 0)));
+}
+
 /* The first node's extern step is the job's stepmgr, if it has one. */
 static StepOnNode find_first_extern(const Logs *logs, const IndexedJob *job)
 {
     const IndexedStep *step = logs_find_step(logs, job->id, STEP_EXTERN, job->start);
     if (!step || !job->end || job->undated || !indexed_nodes(logs->index, step)->count)
         return (StepOnNode){0};
-    StepOnNode on_node = logged_on_node(logs, indexed_nodes(logs->index, step)->nodes[0],
-                                        (uint32_t)(step - indexed_step(logs->index, 0)));
+    StepOnNode on_node = on_first_node(logs, step);
     judge_on_node(logs, &(WantedStep){.start = job->start, .end = job->end}, &on_node, job->end);
     return on_node;
+}
+
+/* No line announces an extern step, which is launched just before the script. */
+static int64_t script_launch(const Logs *logs, const Job *job)
+{
+    const IndexedStep *step = logs_find_step(logs, job->id, STEP_BATCH, job->start);
+    if (!step || indexed_job(logs->index, step->job)->key != job->key ||
+        !indexed_nodes(logs->index, step)->count)
+        return 0;
+    int64_t launch = on_first_node(logs, step).launch;
+    return launch > TIME_UNDATED ? launch : 0;
 }
 
 LogFacts logs_facts_of_step(const Logs *logs, const Job *job, const Step *row, uint32_t number)
@@ -195,6 +211,8 @@ LogFacts logs_facts_of_step(const Logs *logs, const Job *job, const Step *row, u
     if (!row->end || row->end == job->end)
         facts.first_node = find_first_extern(logs, indexed_job(logs->index, step->job));
     log_facts_sum_up(&facts, job, row);
+    if (step->id == STEP_EXTERN && !job->undated)
+        facts.first_launch = script_launch(logs, job);
     return facts;
 }
 

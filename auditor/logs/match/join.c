@@ -59,7 +59,8 @@ static NodeStep *find_run(const NodeSteps *node_steps, Event *event)
         return run;
     int64_t distance = (int64_t)event->time - (event->is_done ? run->end : run->start);
     bool is_within = event->time >= run->start && event->time <= run->end;
-    if (ABS(distance) <= CLOCK_SLACK_S || (is_within && run->early && !event->is_done))
+    if (ABS(distance) <= CLOCK_SLACK_S ||
+        (is_within && (event->is_done ? !run->alone : run->early)))
         return run;
     if (ABS(ABS(distance) - HOUR) <= SAME_MOMENT_S)
         event->time += distance > 0 ? (uint32_t)-HOUR : HOUR;

@@ -111,6 +111,7 @@ static const struct {
 
     {NOTE_NODE_FAILED, BY_HEAD, "Killing %i~ on failed node %h"},
     {NOTE_NODE_FAILED, BY_HEAD, "requeue job %i due to failure of node %h"},
+    {NOTE_NODE_FAILED, BY_HEAD, "Removing failed node %h from %i"},
     {NOTE_NODE_FAILED, BY_HEAD, "Nodes %h not responding, setting DOWN"},
     {NOTE_NODE_FAILED, BY_HEAD, "Node %h unexpectedly rebooted"},
     {NOTE_REPORT_DISCARDED, BY_HEAD, "step_partial_comp: %i"},
