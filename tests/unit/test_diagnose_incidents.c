@@ -24,6 +24,69 @@ START_TEST(steps_share_an_incident_by_cause_node_and_period)
 }
 END_TEST
 
+static const struct {
+    const char *why;
+    Finding finding;
+    Cause cause;
+    const char *action, *owner, *suspects;
+    const char *user, *nodes; /* of the incident */
+} places[] = {
+    {"a job ran out of memory", UNRECORDED_OOM, OOM_KILL, NULL, "ann", "n1", "ann", NULL},
+    {"a job ran out of threads", HIT_THREAD_LIMIT, THREAD_LIMIT, NULL, "ann", "n1", "ann", NULL},
+    {"slurmstepd did", HIT_THREAD_LIMIT, THREAD_LIMIT, "raise TasksMax", "ann", "n1", NULL, "n1"},
+    {"the listing has no users", UNRECORDED_OOM, OOM_KILL, NULL, NULL, "n1", NULL, "n1"},
+    {"the controller lost a record", NEVER_ENDED, RECORD_LOST, NULL, "ann", "n1", NULL, NULL},
+    {"no node is suspected", ZERO_RSS, CAUSE_UNKNOWN, NULL, "ann", NULL, NULL, NULL},
+};
+
+START_TEST(an_incident_names_whoever_is_at_fault)
+{
+    g_autoptr(Audit) audit = sample_audit(NOON);
+    Row *row = sample_row(audit, 1, places[_i].suspects, NOON);
+    row->job = audit_keep_job(audit, &(Job){.id = 1, .user = places[_i].owner});
+    row->verdict.findings = BIT(places[_i].finding);
+    row->verdict.cause = places[_i].cause;
+    row->verdict.action = places[_i].action;
+    incidents_group(audit);
+    const Incident *incident = audit_incident(audit, 0);
+    ck_assert_msg(g_strcmp0(incident->user, places[_i].user) == 0 &&
+                      g_strcmp0(incident->nodes, places[_i].nodes) == 0,
+                  "%s", places[_i].why);
+}
+END_TEST
+
+START_TEST(a_listing_of_durations_gives_a_cost_and_no_period)
+{
+    g_autoptr(Audit) audit = sample_audit(NOON);
+    Row *row = sample_row(audit, 1, "n1", UNDATED_START + 600);
+    row->job = audit_keep_job(audit, &(Job){.id = 1, .cpus = 2, .undated = true});
+    row->step.cpus = 0;
+    incidents_group(audit);
+    ck_assert_double_eq(audit_incident(audit, 0)->cpu_s, 2 * 600);
+    ck_assert_int_eq(audit_incident(audit, 0)->last, 0);
+}
+END_TEST
+
+/* The worse is on n1 or on n2, and worse by its severity, its cost or its number of steps. */
+START_TEST(the_worse_incident_comes_first_on_either_node)
+{
+    static const char *const nodes[] = {"n1", "n2"};
+    g_autoptr(Audit) audit = sample_audit(NOON);
+    for (int i = 0; i < 2; i++)
+        sample_row(audit, (uint32_t)i + 1, nodes[i], NOON);
+    int worse = _i % 2;
+    Row *other = audit_row(audit, (size_t)!worse);
+    if (_i / 2 == 0)
+        other->verdict.severity = SEVERITY_WARNING;
+    else if (_i / 2 == 1)
+        other->step.cpus = 1;
+    else
+        sample_row(audit, 3, nodes[worse], NOON)->step.cpus = 0;
+    incidents_group(audit);
+    ck_assert_str_eq(audit_incident(audit, 0)->nodes, nodes[worse]);
+}
+END_TEST
+
 START_TEST(incidents_are_numbered_worst_first)
 {
     g_autoptr(Audit) audit = sample_audit(NOON);
@@ -53,6 +116,9 @@ END_TEST
 void add_tests(TCase *tests)
 {
     ADD_TABLE(tests, steps_share_an_incident_by_cause_node_and_period, seconds);
+    ADD_TABLE(tests, an_incident_names_whoever_is_at_fault, places);
+    tcase_add_test(tests, a_listing_of_durations_gives_a_cost_and_no_period);
+    tcase_add_loop_test(tests, the_worse_incident_comes_first_on_either_node, 0, 6);
     tcase_add_test(tests, incidents_are_numbered_worst_first);
     tcase_add_test(tests, overlapping_steps_of_a_job_are_not_added_up);
 }

@@ -48,7 +48,38 @@ START_TEST(a_line_gives_its_time_host_and_step)
 }
 END_TEST
 
+#define SYSLOG "Mar  5 14:07:09 n01 "
+
+/* From 25.11 slurmstepd's tag is any tail of its process title. */
+static const struct {
+    const char *text;
+    Writer writer;
+    int32_t step;
+    bool by_stepmgr;
+} tags[] = {
+    {SYSLOG "slurmstepd: [12.0][554]: [12.0] x", BY_NODE, 0, false},
+    {SYSLOG ": [12.0][554]: [12.0] x", BY_NODE, 0, false},
+    {SYSLOG ".0][554]: [12.0] x", BY_NODE, 0, false},
+    {SYSLOG "tch][554]: [12.batch] x", BY_NODE, STEP_BATCH, false},
+    {SYSLOG "[554]: [12.0] x", BY_NODE, 0, false},
+    {SYSLOG "ern stepmgr][554]: [12.extern stepmgr] x", BY_NODE, STEP_EXTERN, true},
+    {SYSLOG "myapp[554]: [12.0] x", BY_OTHER, 0, false},
+};
+
+START_TEST(a_garbled_tag_is_known_by_the_step_that_follows)
+{
+    LogLine line;
+    ck_assert(log_line_parse(slice_of(tags[_i].text), BY_NODE, &line));
+    ck_assert_msg(line.writer == tags[_i].writer && line.step == tags[_i].step &&
+                      line.by_stepmgr == tags[_i].by_stepmgr,
+                  "%s", tags[_i].text);
+    ck_assert_msg(line.job == 12 && slice_is(line.host, "n01") && slice_is(line.message, "x"), "%s",
+                  tags[_i].text);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    ADD_TABLE(tests, a_garbled_tag_is_known_by_the_step_that_follows, tags);
     ADD_TABLE(tests, a_line_gives_its_time_host_and_step, lines);
 }

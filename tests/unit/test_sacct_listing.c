@@ -369,12 +369,13 @@ START_TEST(repeated_hour_of_autumn_keeps_true_lengths)
 }
 END_TEST
 
-START_TEST(printed_command_supplies_every_field_but_raw_rows)
+START_TEST(printed_command_supplies_every_field_that_a_finding_needs)
 {
     g_autofree char *command = listing_command(&(ListingQuery){0});
     g_autofree char *header = g_strdelimit(g_strdup(strrchr(command, '=') + 1), ",", '|');
     g_autoptr(Source) source = open_text(header, (ListingOptions){0}, NULL);
-    ck_assert_uint_eq(source->fields, FIELD_ALL & ~FIELD_RAW_ROWS);
+    const Fields refining = BIT(METRIC_MEAN_CPU) | BIT(METRIC_MOST_ENERGY) | BIT(METRIC_GPUS);
+    ck_assert_uint_eq(source->fields | refining, FIELD_ALL & ~FIELD_RAW_ROWS);
 }
 END_TEST
 
@@ -421,6 +422,6 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, refusal_names_the_line_and_the_cause, refusals);
     ADD_TABLE(tests, scope_picks_jobs_before_and_after_a_full_scan, scopes);
     tcase_add_test(tests, repeated_hour_of_autumn_keeps_true_lengths);
-    tcase_add_test(tests, printed_command_supplies_every_field_but_raw_rows);
+    tcase_add_test(tests, printed_command_supplies_every_field_that_a_finding_needs);
     tcase_add_loop_test(tests, any_order_of_rows_gives_each_step_once_with_its_job, 0, 20);
 }
