@@ -76,9 +76,12 @@ static bool suspect_failed_nodes(const JudgedStep *judged, Diagnosis *d)
 {
     g_autoptr(GPtrArray) failed = job_failed_nodes(judged->job);
     for (unsigned rank = 0; failed->len && rank < judged->logs->nodes; rank++) {
-        const char *node = step_on_node(judged->logs, rank)->node;
-        if (g_ptr_array_find_with_equal_func(failed, node, g_str_equal, NULL))
-            g_ptr_array_add(d->suspects, (char *)node);
+        const StepOnNode *on_node = step_on_node(judged->logs, rank);
+        if (!g_ptr_array_find_with_equal_func(failed, on_node->node, g_str_equal, NULL))
+            continue;
+        g_ptr_array_add(d->suspects, (char *)on_node->node);
+        if (on_node->fate == FATE_SILENT || on_node->fate == FATE_UNFINISHED)
+            d->file = on_node->file;
     }
     g_autofree char *list = hostlist_compress(failed);
     if (failed->len)
@@ -95,17 +98,13 @@ static bool by_node_failure(const JudgedStep *judged, Diagnosis *d)
         return cite(d, NOTE(NODES, BOOTED));
     if (!step_lasted_to_job_end(judged->step, judged->job))
         return false;
-    const unsigned unfinished = BIT(FATE_SILENT) | BIT(FATE_UNFINISHED);
     if (suspect_failed_nodes(judged, d)) {
-        guint named_count = d->suspects->len;
-        const StepOnNode *stopped = suspect_by_fate(judged, unfinished, d);
-        g_ptr_array_set_size(d->suspects, (int)named_count);
-        d->file = stopped ? stopped->file : named ? named->file : NULL;
+        d->file = named ? named->file : d->file;
         return true;
     }
     if (!named && judged->job->state != STATE_NODE_FAIL)
         return false;
-    const StepOnNode *stopped = suspect_by_fate(judged, unfinished, d);
+    const StepOnNode *stopped = suspect_by_fate(judged, BIT(FATE_SILENT) | BIT(FATE_UNFINISHED), d);
     if (!stopped) {
         if (judged->logs->count[FATE_FINISHED])
             suspect_by_fate(judged, BIT(FATE_UNKNOWN), d);

@@ -72,7 +72,7 @@ Verdict verdict_reach(const JudgedStep *judged, GStringChunk *texts)
         return (Verdict){.severity = found->findings ? SEVERITY_INFO : SEVERITY_NONE,
                          .findings = found->findings,
                          .cause = found->excuse,
-                         .guessed = found->certainty == INFERRED,
+                         .guess = found->guess,
                          .log_check = check_of(judged)};
 
     g_auto(Diagnosis) diagnosis = diagnose(judged);

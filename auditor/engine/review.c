@@ -55,7 +55,7 @@ static bool choose_jobs(Review *review, GArray *ids, GError **error)
              is_audited && !review->again[number] && step < job->steps_end; step++) {
             const IndexedStep *row = indexed_step(run->index, step);
             run->audit->tally.expected[row->excuse] += row->excuse != CAUSE_NONE;
-            run->audit->tally.guessed[row->excuse] += row->guessed;
+            run->audit->tally.guessed[row->guess] += row->guess != CAUSE_NONE;
         }
     }
     return true;
@@ -77,7 +77,7 @@ static void add_row(Run *run, const Job *job, const Job **kept, Row row)
                                      [ROWS_OF_FINDINGS] = SEVERITY_INFO,
                                      [ROWS_OF_ALL_STEPS] = SEVERITY_NONE};
     run->audit->tally.expected[row.verdict.cause] += row.verdict.severity == SEVERITY_INFO;
-    run->audit->tally.guessed[row.verdict.cause] += row.verdict.guessed;
+    run->audit->tally.guessed[row.verdict.guess] += row.verdict.guess != CAUSE_NONE;
     if (row.verdict.severity < least[run->wanted] ||
         !selection_has_step(&run->plan->selection, job, row.step.id))
         return;

@@ -18,6 +18,7 @@ typedef struct {
     Findings faults;     /* those that nothing excuses */
     Certainty certainty; /* the highest */
     Cause excuse;        /* where there is no fault */
+    Cause guess;         /* the excuse of some finding, if that was only inferred */
     const char *reason;  /* for the chief fault */
     Metrics spoiled;
     Causes causes; /* that could explain the faults */

@@ -18,7 +18,7 @@ typedef struct {
     LogCheck log_check;
     Metrics spoiled;
     const char *action; /* for the summary, where it is not the cause's own; else NULL */
-    bool guessed;       /* the cause, of an info row */
+    Cause guess;        /* of an info row: see Assessment */
     const char *suspect_nodes, *evidence, *evidence_file, *advice; /* may be NULL */
 } Verdict;
 

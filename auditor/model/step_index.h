@@ -20,10 +20,10 @@ typedef struct {
     bool distorted : 1;   /* its usage or times are off, so its energy says nothing of a sensor */
     bool vague : 1;       /* it may have run for only a small part of its row's length */
     bool gpu_metered : 1; /* a batch step without energy, beside GPU steps that have it */
-    bool guessed : 1;     /* its excuse */
-    uint8_t excuse;       /* a Cause */
-    Metrics lacked;       /* those that it should have, going by its job's rows alone */
-    uint32_t assumed;     /* see rules/assumptions.h */
+
+    uint8_t excuse : 4, guess : 4; /* Causes, as in its Assessment */
+    Metrics lacked;                /* those that it should have, going by its job's rows alone */
+    uint32_t assumed;              /* see rules/assumptions.h */
 } IndexedStep;
 
 typedef enum {

@@ -7,7 +7,7 @@
 #include "model/assessment.h"
 #include "rules/assumptions.h"
 
-enum { MAX_JOB_QUESTIONS = 8 };
+enum { MAX_JOB_QUESTIONS = 16 }; /* more than the rules have */
 
 #define ALWAYS_LOOK_AGAIN UINT64_MAX /* for JobLook.asked */
 

@@ -25,16 +25,17 @@ static bool lacks_a_node(const StepView *view, double watts)
 static Judgement judge(const StepView *view)
 {
     Amount joules = view->step->usage[METRIC_ENERGY];
-    if (!has_value(joules) || view->sure_s < long_step_s(view->site))
+    /* No energy is read while a step waits to be closed. */
+    int64_t seconds =
+        view->sure_s - (view->job->end ? MAX(view->step->end - view->job->end, 0) : 0);
+    if (!has_value(joules) || seconds < long_step_s(view->site))
         return nothing_found();
-    double watts = (double)joules / (double)view->sure_s / MAX(view->node_count, 1);
+    double watts = (double)joules / (double)seconds / MAX(view->node_count, 1);
     bool is_below = is_below_rest(view, watts);
-    bool lacks_a_share = !is_below && view->node_count > 1 && lacks_a_node(view, watts);
     /* Where usage is missing or the times are off, so is the energy, through no fault of a sensor.
      */
-    if ((!is_below && !lacks_a_share) || has_fault(view, &partial_usage) ||
-        has_fault(view, &ends_after_job) || has_fault(view, &bad_times) ||
-        has_fault(view, &impossible_value))
+    if ((!is_below && (view->node_count < 2 || !lacks_a_node(view, watts))) ||
+        has_fault(view, &partial_usage) || has_fault(view, &bad_times))
         return nothing_found();
     return is_below ? fault(view, LIKELY, "it drew %.2g W a node, less than a node at rest", watts)
                     : fault(view, LIKELY, "the sensor of one of its nodes was out while it ran");

@@ -5,7 +5,9 @@
 
 static bool saw_node_fail(const StepView *view)
 {
-    return view->job->state == STATE_NODE_FAIL && step_lasted_to_job_end(view->step, view->job);
+    State state = view->job->state;
+    return (state == STATE_NODE_FAIL || (state == STATE_RESIZING && !was_resized_at_will(view))) &&
+           step_lasted_to_job_end(view->step, view->job);
 }
 
 static double share_counted(const Step *step)
@@ -133,8 +135,8 @@ static Judgement ranks_left_early(const StepView *view)
     /* slurmctld closes a step that lacks a report only when it cleans up the job. */
     bool closed_in_time = !view->job->undated && !step_lasted_to_job_end(view->step, view->job) &&
                           !logs->count[FATE_SILENT];
-    if (closed_in_time || logs->all_finished || step_has_every_task(view->step) ||
-        energy_has_every_node(view))
+    if (closed_in_time || (logs->all_finished && !saw_node_fail(view)) ||
+        step_has_every_task(view->step) || energy_has_every_node(view))
         return expected(SHORT_STEP);
     /* Under --pty only the first task runs the program. */
     unsigned early = count_early_nodes(view, logs);

@@ -30,7 +30,7 @@ bool ask_of_job(const StepView *view, JobQuestion *question)
 {
     JobLook *look = view->look;
     size_t i = 0;
-    while (i + 1 < MAX_JOB_QUESTIONS && look->questions[i] && look->questions[i] != question)
+    while (look->questions[i] && look->questions[i] != question)
         i++;
     if (look->questions[i] != question)
         look->answers[i] = question(view->job, view->site);

@@ -3,6 +3,8 @@
 #include "rules/start.h"
 #include "rules/zeros.h"
 
+G_STATIC_ASSERT(STEPD_DIED <= 16); /* an IndexedStep has four bits for an excuse */
+
 #define RULE_ROW(id, name, ...) &(name),
 static const Rule *const rules[FINDING_COUNT] = {FINDINGS(RULE_ROW)};
 
@@ -36,6 +38,8 @@ static void take(Assessment *all, Finding finding, const Judgement *one)
         all->causes |= rules[finding]->causes | one->causes;
         all->reason = findings_chief(all->faults) == finding ? one->reason : all->reason;
     }
+    if (one->certainty == INFERRED && !all->guess)
+        all->guess = one->excuse;
     if (one->certainty > all->certainty) {
         all->certainty = one->certainty;
         all->excuse = one->excuse;
@@ -69,11 +73,11 @@ void rules_first_look(JobLook *look, const Step *step, IndexedStep *row)
     Assessment all = assess(&view);
     row->faulty = all.faults != 0;
     row->distorted |= (all.faults & distorting) != 0;
-    row->excuse = (uint8_t)all.excuse;
+    row->excuse = all.excuse;
     row->lacked = all.findings
                       ? zeros_unexcused(&view) | (all.faults & BIT(ZERO_CPU) ? BIT(METRIC_CPU) : 0)
                       : 0;
-    row->guessed = all.certainty == INFERRED;
+    row->guess = all.faults ? CAUSE_NONE : all.guess;
     row->gpu_metered =
         (row->lacked & BIT(METRIC_ENERGY)) && sensors_spare_script(look->job, step, view.site);
     if (row->lacked || row->watts) {

@@ -40,6 +40,9 @@ Cause sampling_excuse(const StepView *view)
     int64_t requested = sampling_requested(view->step->submit_line);
     if (requested < 0)
         requested = sampling_requested(view->job->submit_line);
+    /* Only its command line can show that the step turned sampling on again. */
+    if (view->site->sampling_off && view->elapsed >= long_step_s(view->site))
+        look_again(view);
     if (requested == 0 || (requested < 0 && view->site->sampling_off))
         return SAMPLING_DISABLED;
     Cause cause = sampling_too_short(view);

@@ -99,13 +99,14 @@ static void find_sensors(Baseline *baseline, const StepInCluster *at)
     for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
         const NodeBaseline *node = node_at(at, rank);
         /* Its one-node steps had no energy before and after this step, so it has no sensor. */
-        if (!is_metered(node) && node->unmetered.from <= at->step->start &&
+        if (!node->samples && node->unmetered.from <= at->step->start &&
             node->unmetered.to >= at->step->end)
             return;
         unexplained -= node->top_watts;
-        unknown += !is_metered(node);
+        unknown += !node->samples;
     }
-    if (!unknown || unexplained < (unknown - 0.5) * baseline->watts || !has_comparable_energy(at))
+    if (!unknown || baseline->watts == 0 || unexplained < (unknown - 0.5) * baseline->watts ||
+        !has_comparable_energy(at))
         return;
     for (uint32_t rank = 0; rank < at->nodes->count; rank++)
         g_array_index(baseline->nodes, NodeBaseline, at->nodes->nodes[rank]).had |=
@@ -250,5 +251,5 @@ bool sensors_lack_a_share(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
         least += node_at(at, rank)->least_watts;
         lost += was_out(at, rank, MAYBE_LOW) ? node_at(at, rank)->least_watts : 0;
     }
-    return lost > 0 && !at->step->vague && total_watts(at) < least - lost / 2;
+    return lost > 0 && total_watts(at) < least - lost / 2;
 }

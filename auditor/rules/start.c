@@ -97,8 +97,12 @@ static bool may_have_ended_in_prolog(const Job *job, const Site *site)
 bool start_is_in_doubt(const StepView *view)
 {
     const Step *step = view->step;
-    if (view->logs->first_launch || seconds_of_work(view) >= long_step_s(view->site) ||
-        (view->at.step->measured & BIT(METRIC_DISK)))
+    if (view->logs->first_launch || (view->at.step->measured & BIT(METRIC_DISK)))
+        return false;
+    /* CPU time is no proof of length, as a task may use more CPUs than it was given. */
+    if (start_is_by_launcher(view) && !view->blank)
+        return true;
+    if (seconds_of_work(view) >= long_step_s(view->site))
         return false;
     if (step->id >= 0 && !step->name && !step->submit_line && !view->blank)
         return step->start == view->job->start && !view->job->undated;

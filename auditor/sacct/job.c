@@ -142,6 +142,7 @@ static void read_job_line(JobBuilder *builder)
     job->partition = keep(builder, row->text[SLOT_PARTITION]);
     job->name = keep(builder, row->text[SLOT_NAME]);
     job->submit_line = keep(builder, row->text[SLOT_SUBMIT_LINE]);
+    job->failed_nodes = keep(builder, row->text[SLOT_FAILED_NODE]);
     job->nodes = keep_nodes(builder);
     builder->elapsed_slack = (int64_t)row->number[SLOT_ELAPSED].slack;
     /* Up to 21.08, a job with one step of the same name is listed as one line. */

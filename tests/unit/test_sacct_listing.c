@@ -374,8 +374,7 @@ START_TEST(printed_command_supplies_every_field_that_a_finding_needs)
     g_autofree char *command = listing_command(&(ListingQuery){0});
     g_autofree char *header = g_strdelimit(g_strdup(strrchr(command, '=') + 1), ",", '|');
     g_autoptr(Source) source = open_text(header, (ListingOptions){0}, NULL);
-    const Fields refining = BIT(METRIC_MEAN_CPU) | BIT(METRIC_MOST_ENERGY) | BIT(METRIC_GPUS);
-    ck_assert_uint_eq(source->fields | refining, FIELD_ALL & ~FIELD_RAW_ROWS);
+    ck_assert_uint_eq(source->fields, FIELD_ALL & ~FIELD_RAW_ROWS);
 }
 END_TEST
 

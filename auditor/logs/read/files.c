@@ -84,7 +84,7 @@ Slice log_path_stem(Slice path)
     Slice stem = {path.at, end};
     if (drop_suffix(&stem, "log") || drop_suffix(&stem, "messages") || drop_suffix(&stem, "json"))
         return (Slice){path.at, end};
-    const char *dot = memrchr(path.at + end, '.', path.len - end);
+    const char *dot = end < path.len ? memrchr(path.at + end, '.', path.len - end) : NULL;
     return dot ? (Slice){path.at, (size_t)(dot - path.at)} : path;
 }
 

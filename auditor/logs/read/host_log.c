@@ -41,6 +41,10 @@ static void add_note(HostLog *host_log, JobOutput output, Message *message, int6
     Note **last = &host_log->last_note[message->kind];
     bool names_job = message->job != 0;
     message->job = names_job ? message->job : output.job;
+    /* The kernel names the victim's cgroup, and then the victim again without it. */
+    if (message->kind == NOTE_OOM && !message->job && !message->key && *last &&
+        ((*last)->job || (*last)->key) && ABS(time - (*last)->last) <= 1)
+        return;
     if (repeats(*last, message, time) && (*last)->output.written == output.written) {
         (*last)->last = MAX((*last)->last, time);
         return;
