@@ -32,6 +32,7 @@ typedef enum {
 
 typedef uint32_t Causes; /* a bit for each */
 G_STATIC_ASSERT(CAUSE_COUNT <= 32);
+G_STATIC_ASSERT(STEPD_DIED <= 16); /* an IndexedStep has four bits for an excuse */
 
 /* Those that keep a node's report from arriving, or from arriving in time. */
 #define NO_REPORT_CAUSES                                                                           \

@@ -73,8 +73,6 @@ static void observe_node(NodeBaseline *node, const IndexedStep *row, unsigned ha
     if (past)
         return;
     node->had_now |= had;
-    if (had & BIT(METRIC_MEMORY))
-        node->last_sampled = MAX(node->last_sampled, row->end);
     for (Metric metric = 0; row->lacked >> metric; metric++)
         node->lacked[metric] += (row->lacked & BIT(metric)) != 0;
 }
@@ -191,11 +189,6 @@ static void settle_node(NodeBaseline *node)
     node->watts = median_watts(node->histogram, node->samples);
     node->modest_watts =
         modest >= ENOUGH_SAMPLES ? median_watts(node->histogram, modest) : node->watts;
-    /* Less than rest is no dip but a broken reading. */
-    unsigned bin = 0;
-    while (bin_watts(node->histogram, bin) < node->watts / REST_TO_PEAK)
-        bin++;
-    node->least_watts = bin_watts(node->histogram, bin);
 }
 
 void baseline_settle(Baseline *baseline)

@@ -23,16 +23,14 @@ typedef struct {
     Metrics had;                   /* in the window or before it */
     Metrics had_now;               /* in the window */
     uint32_t lacked[METRIC_COUNT]; /* long steps without it */
-    uint32_t last_sampled;         /* the end of its last step that has a memory figure */
     bool script_metered;           /* a batch or extern step had energy there */
     Period unmetered; /* from the end of its first to the start of its last one-node step without
                          energy */
     DrawHistogram *histogram;
     uint32_t samples;
-    double watts, least_watts,
-        top_watts;       /* the median, lowest and highest draw; 0 when not known */
-    double modest_watts; /* the median of those that any node can draw, if there are enough */
-    GArray *outages;     /* of Outage, in order: when its sensor was out of order */
+    double watts, top_watts; /* the median and the highest draw; 0 when not known */
+    double modest_watts;     /* the median of those that any node can draw, if there are enough */
+    GArray *outages;         /* of Outage, in order: when its sensor was out of order */
 } NodeBaseline;
 
 typedef struct {

@@ -10,13 +10,12 @@ static bool is_below_rest(const StepView *view, double watts)
 }
 
 /* Asks about the time in which the step surely ran. */
-static bool lacks_a_node(const StepView *view, double watts)
+static bool lacks_a_node(const StepView *view)
 {
     IndexedStep ran = *view->at.step;
     StepView narrowed = *view;
     if (view->is_whole && view->sure_s < step_elapsed(view->step)) {
         ran.start = ran.end - (uint32_t)view->sure_s;
-        ran.watts = (uint16_t)MIN(watts, UINT16_MAX);
         narrowed.at.step = &ran;
     }
     return ask(&narrowed, sensors_lack_a_share, METRIC_ENERGY);
@@ -34,7 +33,7 @@ static Judgement judge(const StepView *view)
     bool is_below = is_below_rest(view, watts);
     /* Where usage is missing or the times are off, so is the energy, through no fault of a sensor.
      */
-    if ((!is_below && (view->node_count < 2 || !lacks_a_node(view, watts))) ||
+    if ((!is_below && (view->node_count < 2 || !lacks_a_node(view))) ||
         has_fault(view, &partial_usage) || has_fault(view, &bad_times))
         return nothing_found();
     return is_below ? fault(view, LIKELY, "it drew %.2g W a node, less than a node at rest", watts)

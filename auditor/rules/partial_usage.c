@@ -87,7 +87,7 @@ static bool totals_leave_room(const StepView *view, const LogFacts *logs, double
     if (nodes_in(view, METRIC_ENERGY, METRIC_MOST_ENERGY) > logs->nodes - NEAR_A_NODE)
         return false;
     return by_cpu > 0 ? by_cpu < others
-                      : !(view->fields & BIT(METRIC_MEAN_CPU)) &&
+                      : !(view->fields & FIELD_RAW_ROWS) &&
                             nodes_in(view, METRIC_MEAN_MEMORY, METRIC_MEMORY) < others &&
                             is_unfinished_in_whole_log(logs, FATE_SILENT);
 }
@@ -132,12 +132,14 @@ static Judgement ranks_left_early(const StepView *view)
         logged_note(view, ABOUT_STEP, NOTE_UNKILLABLE) ||
         logged_note(view, ABOUT_JOB, NOTE_REPORT_DISCARDED))
         return nothing_found();
-    /* slurmctld closes a step that lacks a report only when it cleans up the job. */
-    bool closed_in_time = !view->job->undated && !step_lasted_to_job_end(view->step, view->job) &&
-                          !logs->count[FATE_SILENT];
-    if (closed_in_time || (logs->all_finished && !saw_node_fail(view)) ||
-        step_has_every_task(view->step) || energy_has_every_node(view))
+    if ((logs->all_finished && !saw_node_fail(view)) || step_has_every_task(view->step) ||
+        energy_has_every_node(view))
         return expected(SHORT_STEP);
+    /* slurmctld closes a step that lacks a report only when it cleans up the job. The first look
+     * cannot ask whether a node reported later. */
+    if (view->is_whole && !view->job->undated && !step_lasted_to_job_end(view->step, view->job) &&
+        !logs->count[FATE_SILENT])
+        return inferred(SHORT_STEP);
     /* Under --pty only the first task runs the program. */
     unsigned early = count_early_nodes(view, logs);
     bool has_short_tasks =

@@ -3,8 +3,6 @@
 #include "rules/start.h"
 #include "rules/zeros.h"
 
-G_STATIC_ASSERT(STEPD_DIED <= 16); /* an IndexedStep has four bits for an excuse */
-
 #define RULE_ROW(id, name, ...) &(name),
 static const Rule *const rules[FINDING_COUNT] = {FINDINGS(RULE_ROW)};
 

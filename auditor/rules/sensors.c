@@ -211,9 +211,7 @@ static int outage_compare_ends(const void *a, const void *b)
     return compare_uint32(&((const Outage *)a)->possible.to, &((const Outage *)b)->possible.to);
 }
 
-typedef enum { MAYBE_WRONG, MAYBE_LOW, SURELY_LOW } Doubt;
-
-static bool was_out(const StepInCluster *at, uint32_t rank, Doubt doubt)
+static bool was_out(const StepInCluster *at, uint32_t rank, bool surely)
 {
     const IndexedStep *step = at->step;
     const GArray *outages = node_at(at, rank)->outages;
@@ -224,9 +222,7 @@ static bool was_out(const StepInCluster *at, uint32_t rank, Doubt doubt)
     for (guint i =
              array_lower_bound(outages, &(Outage){.possible.to = step->start}, outage_compare_ends);
          i < outages->len && all[i].possible.from < step->end; i++) {
-        Period out = doubt == MAYBE_WRONG || (doubt == MAYBE_LOW && all[i].sure.to)
-                         ? all[i].possible
-                         : all[i].sure;
+        Period out = surely ? all[i].sure : all[i].possible;
         overlap += MAX((int64_t)MIN(out.to, step->end) - MAX(out.from, step->start), 0);
     }
     return 2 * overlap >= step->end - step->start;
@@ -234,22 +230,15 @@ static bool was_out(const StepInCluster *at, uint32_t rank, Doubt doubt)
 
 bool sensor_was_out(const StepInCluster *at, uint32_t rank)
 {
-    return was_out(at, rank, MAYBE_WRONG);
+    return was_out(at, rank, false);
 }
 
-/* Load changes a node's draw severalfold, so the figure alone shows nothing. A sensor was surely
- * out; or it may have been, and the step drew less than its nodes ever did. */
+/* Load changes a node's draw severalfold, so the figure alone shows nothing. */
 bool sensors_lack_a_share(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
 {
-    if (!has_comparable_energy(at))
-        return false;
-    double least = 0;
-    double lost = 0;
-    for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
-        if (was_out(at, rank, SURELY_LOW))
+    for (uint32_t rank = 0; has_comparable_energy(at) && rank < at->nodes->count; rank++) {
+        if (was_out(at, rank, true))
             return true;
-        least += node_at(at, rank)->least_watts;
-        lost += was_out(at, rank, MAYBE_LOW) ? node_at(at, rank)->least_watts : 0;
     }
-    return lost > 0 && total_watts(at) < least - lost / 2;
+    return false;
 }

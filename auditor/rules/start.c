@@ -106,8 +106,10 @@ bool start_is_in_doubt(const StepView *view)
         return false;
     if (step->id >= 0 && !step->name && !step->submit_line && !view->blank)
         return step->start == view->job->start && !view->job->undated;
-    return view->site->prolog == PLUGIN_ON && may_hold_prolog(view) && !first_srun_s(view->job) &&
-           (!view->blank || ask_of_job(view, may_have_ended_in_prolog) || step->exit_code == 0);
+    if (!may_hold_prolog(view) || first_srun_s(view->job))
+        return false;
+    return view->blank && step->exit_code ? ask_of_job(view, may_have_ended_in_prolog)
+                                          : view->site->prolog == PLUGIN_ON;
 }
 
 Judgement start_never_came(const StepView *view)

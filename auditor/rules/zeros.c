@@ -40,32 +40,16 @@ static bool step_as_short_has_memory(const StepInCluster *at, Metric metric G_GN
 }
 
 /* An `#SBATCH --acctg-freq=0` line leaves no other trace. */
-static bool is_unsampled_on_several_nodes(const Job *job, const Site *site G_GNUC_UNUSED)
+static bool has_no_sample(const Job *job, const Site *site G_GNUC_UNUSED)
 {
-    for (size_t i = 0; i < job->step_count; i++) {
-        if (job->steps[i].id != STEP_EXTERN && job->steps[i].exit_code == EXIT_NO_REPORT)
-            return false;
-    }
-    return job->node_count > 1 && !(job_measured(job) & (BIT(METRIC_MEMORY) | BIT(METRIC_DISK)));
+    return !(job_measured(job) & (BIT(METRIC_MEMORY) | BIT(METRIC_DISK)));
 }
 
-static bool nodes_sampled_later_jobs(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
+static bool may_not_have_been_sampled(const StepView *view)
 {
-    for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
-        if (node_at(at, rank)->last_sampled <= at->step->start)
-            return false;
-    }
-    return at->nodes->count > 0;
-}
-
-static Judgement sampling_was_off(const StepView *view, bool lost)
-{
-    if (!view->blank && logged_note(view, ABOUT_STEP, NOTE_SAMPLING_OFF))
-        return expected(SAMPLING_DISABLED);
-    return !lost && ask_of_job(view, is_unsampled_on_several_nodes) &&
-                   ask(view, nodes_sampled_later_jobs, METRIC_MEMORY)
-               ? inferred(SAMPLING_DISABLED)
-               : nothing_found();
+    return !view->blank &&
+           (((view->fields & BIT(METRIC_DISK)) && ask_of_job(view, has_no_sample)) ||
+            ask(view, may_be_below_interval, METRIC_MEMORY));
 }
 
 Judgement zeros_excuse(const StepView *view, Metric metric, Question *is_gathered)
@@ -90,13 +74,15 @@ Judgement zeros_excuse(const StepView *view, Metric metric, Question *is_gathere
                                                            : inferred(NOT_GATHERED);
     if (!lost && ask(view, is_below_learned_interval, metric))
         return inferred(SHORT_STEP);
-    return metric == METRIC_ENERGY ? nothing_found() : sampling_was_off(view, lost);
+    return metric != METRIC_ENERGY && !view->blank &&
+                   logged_note(view, ABOUT_STEP, NOTE_SAMPLING_OFF)
+               ? expected(SAMPLING_DISABLED)
+               : nothing_found();
 }
 
 Judgement zeros_fault(const StepView *view, Finding finding, Certainty certainty)
 {
-    if (start_is_in_doubt(view) ||
-        (!view->blank && ask(view, may_be_below_interval, METRIC_MEMORY)))
+    if (start_is_in_doubt(view) || (finding != ZERO_CPU && may_not_have_been_sampled(view)))
         certainty = MIN(certainty, LIKELY);
     if (view->step->exit_code == EXIT_NO_REPORT)
         return fault(view, certainty, "slurmctld closed it without a report from any node");

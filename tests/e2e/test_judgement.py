@@ -339,7 +339,7 @@ class Guesses(ProductionTest):
         site = production(CONF.replace("=30", "=300"))
         for number in range(25):
             site.job(100 + number, ["a1"], START + number * 1000).step("batch")
-        site.job(200, ["a2"], end=START + 200).step("batch", **without(2, 3, 6)([task(200)]))
+        site.job(200, ["a2"], end=START + 310).step("batch", **without(2, 3, 6)([task(310)]))
         self.assert_guessed(site, "short_step", View(conf=False), View())
 
     def test_a_plugin(self) -> None:

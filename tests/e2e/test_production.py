@@ -224,7 +224,7 @@ class Energy(ProductionTest):
         job.step(0, start=START + 10, end=START + 200)
         site.job(101, ["a1"], start=END).step("batch", energy=0)
         zero = "* zero_energy / energy_sensor a1"
-        self.expect(site, f"100.batch {zero}", f"101.batch {zero}")
+        self.expect(site, f"100.batch {zero}", f"101.batch {zero}", among=[View(), View(logs=False)])
 
 
 class EarlyRanks(ProductionTest):
@@ -423,12 +423,6 @@ class NewSpellings(ProductionTest):
         site, key = production(), 0x0123456789ABCC00
         self.keyed(site, 100, key, state=FAILED).step(0, **KILLED)
         self.keyed(site, 101, key + 1, state=FAILED).step(0, **KILLED)
-        self.kernel_kill(site, key, "0")
-        self.expect(site, "100.0 warning unrecorded_oom / oom_kill a1", among=[View()])
-
-    def test_the_sluid_outlives_a_resize(self) -> None:
-        site, key = production(), 0x0123456789ABCC00
-        self.keyed(site, 100, key + (1 << 30), sluid=key).step(0, state=FAILED, exit_code=1 << 8)
         self.kernel_kill(site, key, "0")
         self.expect(site, "100.0 warning unrecorded_oom / oom_kill a1", among=[View()])
 

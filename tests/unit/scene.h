@@ -252,7 +252,7 @@ static inline void assert_outcome(const Scene *scene, const Assessment *found,
                   cause_info[scene->cause].name);
     ck_assert_msg(!scene->certainty || found->certainty == scene->certainty,
                   "%s: certainty %d, not %d", why, found->certainty, scene->certainty);
-    ck_assert_msg(verdict->guessed == (scene->certainty == INFERRED), "%s: guessed", why);
+    ck_assert_msg(verdict->guess || scene->certainty != INFERRED, "%s: guessed", why);
     ck_assert_msg(!scene->spoiled || verdict->spoiled == scene->spoiled, "%s: spoiled", why);
     assert_is(why, severity_name(verdict->severity),
               scene->severity ? severity_name(scene->severity) : NULL);

@@ -6,8 +6,8 @@
 static const Scene rows[] = {
     FAULT("one node of two was counted", PARTIAL, .step = STEP(HALF_COUNTED), .certainty = LIKELY,
           .evidence = "at most 50% of its tasks", .spoiled = EVERY_METRIC),
-    FAULT("it lacks a node's share, before its job's end", PARTIAL,
-          .step = STEP(HALF_COUNTED, .end = END - 99)),
+    GUESSED("it lacks a node's share, and was closed before its job's end", SHORT_STEP,
+            .step = STEP(HALF_COUNTED, .end = END - 99)),
     FAULT("it lacks one, on nodes that are not listed", PARTIAL,
           .step = STEP(HALF_COUNTED, .nodes = NULL)),
     FAULT("it lacks one, and has no energy to tell by", PARTIAL | BIT(ZERO_ENERGY),
@@ -143,8 +143,8 @@ static const Scene early_ranks[] = {
     HALF("one left at once, and srun hung", ONE_LEFT(NO_LOG), .job = JOB(.state = STATE_TIMEOUT)),
     HALF("the only log shows a long run", PEER(NO_LOG)),
     HALF("the only log lacks the launch", .logs = {DONE(END, .launch = 0)}),
-    HALF("the only log shows a short run, and no other's", .logs = {DONE(START + 5)},
-         .step = STEP(HALF_COUNTED, .submit_line = NULL)),
+    GUESSED("the only log shows a short run, which explains the share", SHORT_STEP,
+            .logs = {DONE(START + 5)}, .step = STEP(HALF_COUNTED, .submit_line = NULL)),
     GUESSED("under --pty only the first task runs", SHORT_STEP,
             .step = STEP(HALF_COUNTED, .submit_line = "srun --pty bash")),
 };

@@ -6,7 +6,9 @@ static const Scene sampled[] = {
     QUIET("a step that is still running", .step = STEP(OPEN), .job = JOB(RUNNING)),
     EXCUSED("it ran just under two intervals", SHORT_STEP, .step = STEP(UNSAMPLED, LASTING(59))),
     FAULT("it ran for two intervals", NO_SAMPLE, .step = STEP(UNSAMPLED, LASTING(60)),
-          .certainty = PROVEN),
+          .earlier = STEP(BATCH), .site = SITE(.sample_stated = true), .certainty = PROVEN),
+    FAULT("the step turned sampling on again", NO_SAMPLE, .step = STEP(UNSAMPLED, FREQUENCY("30")),
+          .site = SITE(.sampling_off = true)),
     FAULT("its memory was sampled as zero", BIT(ZERO_RSS), .step = STEP(MEMORY(0, 0, 0))),
     EXCUSED("it was suspended for most of its life", SUSPENDED,
             .step = STEP(UNSAMPLED, .suspended_s = 541)),
@@ -107,10 +109,9 @@ static const Scene gathered[] = {
 SCENE_TEST(a_zero_is_expected_where_nothing_is_measured, gathered)
 
 #define SAMPLED_AT_300(count) OTHERS(count, LASTING(300))
-#define MISSED OTHERS(1, UNSAMPLED, LASTING(100))
+#define MISSED OTHERS(1, UNSAMPLED, LASTING(150))
 #define BARE(seconds) BLANK, NO_CPU_COLUMN, LASTING(seconds), FAILED
 #define CPU_UNLISTED LISTING_WITHOUT(BIT(METRIC_CPU))
-#define ON_TWO .job = JOB(.node_count = 2)
 
 static const Scene learned[] = {
     GUESSED("the rows show an interval of 300 s", SHORT_STEP, .step = STEP(UNSAMPLED, LASTING(305)),
@@ -125,7 +126,7 @@ static const Scene learned[] = {
           .others = {SAMPLED_AT_300(20), MISSED}, .site = SITE(.sample_stated = true)),
     FAULT("no site waits over ten minutes", NO_SAMPLE, .step = STEP(UNSAMPLED),
           .others = {OTHERS(20, LASTING(601)), MISSED}, NEW_SITE),
-    FAULT("a step of no length was sampled", NO_SAMPLE, .step = STEP(UNSAMPLED, LASTING(100)),
+    FAULT("a step of no length was sampled", NO_SAMPLE, .step = STEP(UNSAMPLED, LASTING(150)),
           .others = {SAMPLED_AT_300(20), MISSED, OTHERS(1, LASTING(0))}),
     FAULT("it has disk figures, so it was sampled", BIT(ZERO_RSS),
           .step = STEP(MEMORY(0, 0, 0), LASTING(100)), .others = {SAMPLED_AT_300(20), MISSED}),
@@ -137,22 +138,16 @@ static const Scene learned[] = {
     EXCUSED("it is blank before its first sample", SHORT_STEP, .step = STEP(BARE(34)),
             .others = {OTHERS(1, LASTING(34))}, CPU_UNLISTED),
     EXCUSED("no step so short has memory", SHORT_STEP, .step = STEP(BARE(35)),
-            .others = {OTHERS(1, LASTING(39))}, CPU_UNLISTED),
+            .others = {OTHERS(1, LASTING(41))}, CPU_UNLISTED),
     EXCUSED("no step at all has memory", SHORT_STEP, .step = STEP(BARE(35)), CPU_UNLISTED,
             NEW_SITE),
 
-    GUESSED("#SBATCH --acctg-freq=0 on nodes that sample", SAMPLING_DISABLED,
-            .step = STEP(TWO_NODES, UNSAMPLED), ON_TWO, .others = {OTHERS(1, TWO_NODES, HOURS(1))}),
-    GUESSED("the same, where only extern was sampled", SAMPLING_DISABLED, .earlier = STEP(EXTERN),
-            .step = STEP(TWO_NODES, UNSAMPLED), ON_TWO, .others = {OTHERS(1, TWO_NODES, HOURS(1))}),
-    FAULT("another step of its job was sampled", NO_SAMPLE, .step = STEP(TWO_NODES, UNSAMPLED),
-          .later = STEP(.id = 1), ON_TWO, .others = {OTHERS(1, TWO_NODES, HOURS(1))}),
-    FAULT("its job's one node may be at fault", NO_SAMPLE, .step = STEP(UNSAMPLED),
-          .others = {OTHERS(1, HOURS(1))}),
-    FAULT("a node has sampled nothing since", NO_SAMPLE, .step = STEP(TWO_NODES, UNSAMPLED), ON_TWO,
-          .others = {OTHERS(1, HOURS(1)), WELL_N2(-1)}),
-    FAULT("its nodes are not listed", NO_SAMPLE, .step = STEP(UNSAMPLED, .nodes = NULL), ON_TWO,
-          .others = {OTHERS(1, HOURS(1))}),
+    FAULT("#SBATCH --acctg-freq=0 would leave the whole job unsampled", NO_SAMPLE,
+          .step = STEP(UNSAMPLED), .certainty = LIKELY),
+    FAULT("it would not leave a figure for the disk", BIT(ZERO_RSS), .step = STEP(MEMORY(0, 0, 0)),
+          .certainty = PROVEN),
+    FAULT("no step as short was sampled, so the interval may be longer", NO_SAMPLE,
+          .step = STEP(UNSAMPLED, LASTING(99)), .earlier = STEP(BATCH), .certainty = LIKELY),
 };
 SCENE_TEST(sampling_is_learned_from_other_steps, learned)
 
