@@ -22,8 +22,6 @@ typedef struct {
     CostBook costs;
 } Run;
 
-/* What a job's first look asked, where the job as a whole seemed faulty. */
-
 /* The file that names the cluster, else the one that names none, else Slurm's defaults. */
 const SlurmConf *run_conf(const Run *run, uint32_t cluster);
 void run_name_unused_confs(Run *run);

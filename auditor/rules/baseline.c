@@ -73,6 +73,8 @@ static void observe_node(NodeBaseline *node, const IndexedStep *row, unsigned ha
     if (past)
         return;
     node->had_now |= had;
+    if (had & BIT(METRIC_MEMORY))
+        node->last_sampled = MAX(node->last_sampled, row->end);
     for (Metric metric = 0; row->lacked >> metric; metric++)
         node->lacked[metric] += (row->lacked & BIT(metric)) != 0;
 }

@@ -23,6 +23,7 @@ typedef struct {
     Metrics had;                   /* in the window or before it */
     Metrics had_now;               /* in the window */
     uint32_t lacked[METRIC_COUNT]; /* long steps without it */
+    uint32_t last_sampled;         /* the end of its last step that has a memory figure */
     bool script_metered;           /* a batch or extern step had energy there */
     Period unmetered; /* from the end of its first to the start of its last one-node step without
                          energy */

@@ -45,6 +45,36 @@ static bool has_no_sample(const Job *job, const Site *site G_GNUC_UNUSED)
     return !(job_measured(job) & (BIT(METRIC_MEMORY) | BIT(METRIC_DISK)));
 }
 
+static bool has_lost_step(const Job *job, const Site *site G_GNUC_UNUSED)
+{
+    for (size_t i = 0; i < job->step_count; i++) {
+        if (job->steps[i].id != STEP_EXTERN && !step_measured(&job->steps[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool nodes_sampled_later_jobs(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
+{
+    for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
+        if (node_at(at, rank)->last_sampled <= at->step->start)
+            return false;
+    }
+    return at->nodes->count > 0;
+}
+
+/* The gatherers of several nodes do not all fail for one job and work for the next. */
+static Judgement sampling_was_off(const StepView *view)
+{
+    if (logged_note(view, ABOUT_STEP, NOTE_SAMPLING_OFF))
+        return expected(SAMPLING_DISABLED);
+    return view->job->node_count > 1 && ask_of_job(view, has_no_sample) &&
+                   !ask_of_job(view, has_lost_step) &&
+                   ask(view, nodes_sampled_later_jobs, METRIC_MEMORY)
+               ? inferred(SAMPLING_DISABLED)
+               : nothing_found();
+}
+
 static bool may_not_have_been_sampled(const StepView *view)
 {
     return !view->blank &&
@@ -74,10 +104,7 @@ Judgement zeros_excuse(const StepView *view, Metric metric, Question *is_gathere
                                                            : inferred(NOT_GATHERED);
     if (!lost && ask(view, is_below_learned_interval, metric))
         return inferred(SHORT_STEP);
-    return metric != METRIC_ENERGY && !view->blank &&
-                   logged_note(view, ABOUT_STEP, NOTE_SAMPLING_OFF)
-               ? expected(SAMPLING_DISABLED)
-               : nothing_found();
+    return metric != METRIC_ENERGY && !lost ? sampling_was_off(view) : nothing_found();
 }
 
 Judgement zeros_fault(const StepView *view, Finding finding, Certainty certainty)

@@ -58,7 +58,6 @@ static bool read_site(const Conf *conf, Site *site, GError **error)
         conf_get_item(conf, "accountingstorageparameters", "max_step_records");
     int64_t sample_s = SAMPLE_S;
     int64_t overtime_minutes = 0;
-    site->unkillable_s = UNKILLABLE_S;
     if (!read_number(task, "JobAcctGatherFrequency", &sample_s, error) ||
         !read_number(conf_get(conf, "killwait"), "KillWait", &site->kill_wait_s, error) ||
         !read_number(conf_get(conf, "unkillablesteptimeout"), "UnkillableStepTimeout",
@@ -153,7 +152,7 @@ SlurmConf *slurm_conf_new(void)
     SlurmConf *slurm = g_new(SlurmConf, 1);
     *slurm = (SlurmConf){
         .is_empty = true,
-        .site = {.sample_s = SAMPLE_S, .kill_wait_s = KILL_WAIT_S},
+        .site = {.sample_s = SAMPLE_S, .kill_wait_s = KILL_WAIT_S, .unkillable_s = UNKILLABLE_S},
         .capacities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .aliases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };

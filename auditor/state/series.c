@@ -121,8 +121,10 @@ static bool stands_still(Series series, const Arrival *arrival, int64_t until)
     const json_t *entry = find_cluster(series, arrival->cluster);
     int64_t known = entry ? entry_time(entry, "newest") : series_reached(series);
     int64_t grew = entry ? entry_time(entry, "grew") : series_time(series, "seen");
-    return arrival->newest && arrival->newest <= known && until - arrival->newest >= STANDSTILL_S &&
-           until - grew >= RERUN_S;
+    /* A run with an early --until has seen records that it did not judge. */
+    bool is_judged = arrival->last_end <= series_reached_in(series, arrival->cluster);
+    return arrival->newest && is_judged && arrival->newest <= known &&
+           until - arrival->newest >= STANDSTILL_S && until - grew >= RERUN_S;
 }
 
 /* The overlap always holds old steps, so a database that has stopped growing would otherwise pass
@@ -180,7 +182,8 @@ static int64_t advance_cluster(Series series, const Audit *audit, const Arrival 
     int64_t reached = series_reached_in(series, arrival->cluster);
     g_autofree char *key = cluster_key(series, arrival->cluster);
     json_t *entry = state_see(series.state, "clusters", key, until);
-    if (arrival->newest > entry_time(entry, "newest") || !entry_time(entry, "grew")) {
+    if (arrival->newest > entry_time(entry, "newest") || !entry_time(entry, "grew") ||
+        (is_whole && MIN(until, arrival->last_end) > reached)) {
         entry_set_time(entry, "newest", arrival->newest);
         entry_set_time(entry, "grew", until);
     }

@@ -148,7 +148,7 @@ class LateLogs(NightlyTest):
         self.site.sql(f"DELETE FROM lab_job_table WHERE id_job = {gone.id}")
         self.assertEqual(job_ids(self.night(0).rows), [job.id, gone.id])
         show_log(self.site, "n1", self.site.until, since=start + 120)
-        self.assert_status(self.night(1), 0, "2 reported before")
+        self.assert_status(self.night(1), 0, "reported before")
 
 
 class LateRows(NightlyTest):

@@ -185,7 +185,7 @@ class Limits(AuditTest):
 
     def test_state(self):
         self.check(["--state", self.write("deep", "[" * MIB)], 2, "damaged")
-        os.truncate(huge := self.write("huge", ""), 257 * MIB)
+        os.truncate(huge := self.write("huge", ""), 513 * MIB)
         self.check(["--state", huge], 2, "larger than audit ever writes")
 
     def test_output_of_the_password_script(self):

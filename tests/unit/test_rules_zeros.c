@@ -111,6 +111,8 @@ SCENE_TEST(a_zero_is_expected_where_nothing_is_measured, gathered)
 #define SAMPLED_AT_300(count) OTHERS(count, LASTING(300))
 #define MISSED OTHERS(1, UNSAMPLED, LASTING(150))
 #define BARE(seconds) BLANK, NO_CPU_COLUMN, LASTING(seconds), FAILED
+#define ON_TWO .job = JOB(.node_count = 2)
+#define NEXT_ON_TWO .others = {OTHERS(1, TWO_NODES, HOURS(1))}
 #define CPU_UNLISTED LISTING_WITHOUT(BIT(METRIC_CPU))
 
 static const Scene learned[] = {
@@ -144,6 +146,16 @@ static const Scene learned[] = {
 
     FAULT("#SBATCH --acctg-freq=0 would leave the whole job unsampled", NO_SAMPLE,
           .step = STEP(UNSAMPLED), .certainty = LIKELY),
+    GUESSED("the same on several nodes that sample the next job", SAMPLING_DISABLED,
+            .step = STEP(TWO_NODES, UNSAMPLED), ON_TWO, NEXT_ON_TWO),
+    FAULT("another step of its job was sampled", NO_SAMPLE, .step = STEP(TWO_NODES, UNSAMPLED),
+          .later = STEP(.id = 1), ON_TWO, NEXT_ON_TWO),
+    FAULT("another was lost", NO_SAMPLE, .step = STEP(TWO_NODES, UNSAMPLED),
+          .later = STEP(.id = 1, BLANK, .exit_code = EXIT_NO_REPORT), ON_TWO, NEXT_ON_TWO),
+    FAULT("a node has sampled nothing since", NO_SAMPLE, .step = STEP(TWO_NODES, UNSAMPLED), ON_TWO,
+          .others = {OTHERS(1, HOURS(1)), WELL_N2(-1)}),
+    FAULT("its nodes are not listed", NO_SAMPLE, .step = STEP(UNSAMPLED, .nodes = NULL), ON_TWO,
+          NEXT_ON_TWO),
     FAULT("it would not leave a figure for the disk", BIT(ZERO_RSS), .step = STEP(MEMORY(0, 0, 0)),
           .certainty = PROVEN),
     FAULT("no step as short was sampled, so the interval may be longer", NO_SAMPLE,
