@@ -29,8 +29,9 @@ static void on_fatal_error(const char *domain G_GNUC_UNUSED, GLogLevelFlags leve
 void signals_catch(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(stopping); i++) {
-        if (signal(stopping[i], on_signal) == SIG_IGN)
-            (void)signal(stopping[i], SIG_IGN);
+        struct sigaction before;
+        if (sigaction(stopping[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(stopping[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
     }
     /* A closed pipe or a file size limit is then a write error with a message. */
     (void)signal(SIGPIPE, SIG_IGN);

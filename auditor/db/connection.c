@@ -223,7 +223,7 @@ bool connection_query_optional(Connection *connection, const char *sql, RowSink 
 {
     g_autoptr(GError) problem = NULL;
     if (connection_query(connection, sql, sink, context, &problem) ||
-        error_is_missing_table(problem))
+        error_is_missing_table(problem) || problem->code == ER_TABLEACCESS_DENIED_ERROR)
         return true;
     g_propagate_error(error, g_steal_pointer(&problem));
     return false;

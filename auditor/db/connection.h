@@ -20,7 +20,7 @@ Connection *connection_open(const Login *login, unsigned timeout_s, GError **err
 /* A result that breaks off is an error. error->code is the server's or the library's number. */
 bool connection_query(Connection *connection, const char *sql, RowSink *sink, void *context,
                       GError **error);
-/* The same, where a table that does not exist has no rows. */
+/* The same, where a table that does not exist, or that the account may not read, has no rows. */
 bool connection_query_optional(Connection *connection, const char *sql, RowSink *sink,
                                void *context, GError **error);
 /* The set of column names that sql would return. */

@@ -7,8 +7,6 @@
 #include "util/parallel.h"
 #include "util/template.h"
 
-#include <mysqld_error.h>
-
 EMBED(sql_clusters, "sql/clusters.sql");
 EMBED(sql_last_ran, "sql/last_ran.sql");
 
@@ -139,14 +137,7 @@ static bool database_rolled_up(Source *source, uint32_t cluster, int64_t *hour, 
     const Schema *schema = database->schemas->pdata[cluster];
     g_autofree char *sql =
         schema ? template_fill(sql_last_ran, "table", schema->last_ran, NULL) : NULL;
-    /* An account may have been granted only the tables of jobs and steps. */
-    g_autoptr(GError) problem = NULL;
-    if (!sql ||
-        connection_query_optional(database->connections[0], sql, take_hour, hour, &problem) ||
-        problem->code == ER_TABLEACCESS_DENIED_ERROR)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&problem));
-    return false;
+    return !sql || connection_query_optional(database->connections[0], sql, take_hour, hour, error);
 }
 
 static void database_free(Source *source)

@@ -306,7 +306,8 @@ Slice cell_tres_value(Slice list, const char *key)
 {
     while (list.len) {
         Slice item = slice_take_until(&list, ',');
-        if (slice_is(slice_take_until(&item, '='), key) && !cell_is_cut(item))
+        if (slice_equal(slice_take_until(&item, '='), (Slice){key, strlen(key)}) &&
+            !cell_is_cut(item))
             return item;
     }
     return list;

@@ -60,7 +60,8 @@ static bool take_sluid(Slice *text, uint64_t *key)
     while (slice_take_past(text, "/s")) {
         size_t len = 0;
         const char *digit = NULL;
-        for (*key = 0; len < text->len && (digit = memchr(digits, text->at[len], 32)); len++)
+        for (*key = 0; len < text->len && text->at[len] && (digit = strchr(digits, text->at[len]));
+             len++)
             *key = *key << 5 | (uint64_t)(digit - digits);
         if (len == SLUID_DIGITS) {
             slice_skip(text, len);
