@@ -23,9 +23,15 @@ static bool outlives_mended_runaway(const StepView *view)
 {
     const unsigned left_as = BIT(STATE_COMPLETED) | BIT(STATE_FAILED) | BIT(STATE_UNKNOWN);
     const Job *job = view->job;
-    return job->end && job->end == job->start && (left_as & BIT(job->state)) && !job->undated &&
-           view->step->id != STEP_EXTERN &&
-           (!view->step->end || view->step->end - job->end > late_grace_s(view->site));
+    if (!job->end || job->end != job->start || !(left_as & BIT(job->state)) || job->undated ||
+        view->step->id == STEP_EXTERN)
+        return false;
+    /* sacct gives an open step its job's end, which leaves only the logs to show the true one. */
+    bool may_be_open = view->blank && !(view->fields & FIELD_RAW_ROWS);
+    if (may_be_open)
+        look_again(view);
+    int64_t end = MAX(view->step->end, may_be_open ? view->logs->last_done : 0);
+    return !view->step->end || end - job->end > late_grace_s(view->site);
 }
 
 static Judgement judge(const StepView *view)

@@ -76,9 +76,8 @@ void rules_first_look(JobLook *look, const Step *step, IndexedStep *row)
                       ? zeros_unexcused(&view) | (all.faults & BIT(ZERO_CPU) ? BIT(METRIC_CPU) : 0)
                       : 0;
     row->guess = all.faults ? CAUSE_NONE : all.guess;
-    row->gpu_metered =
-        (row->lacked & BIT(METRIC_ENERGY)) && sensors_spare_script(look->job, step, view.site);
-    if (row->lacked || row->watts) {
+    row->gpu_metered = (row->lacked & BIT(METRIC_ENERGY)) && sensors_spare_script(look->job, step);
+    if (row->lacked || (row->measured & BIT(METRIC_ENERGY))) {
         int64_t sure_s = start_sure_seconds(&view);
         row->vague =
             sure_s < view.elapsed && (sure_s < long_step_s(view.site) || 2 * sure_s < view.elapsed);

@@ -52,15 +52,16 @@ bool only_gpus_are_metered(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
     return at->baseline->gpu_metered;
 }
 
-bool sensors_spare_script(const Job *job, const Step *step, const Site *site)
+bool sensors_spare_script(const Job *job, const Step *step)
 {
     for (size_t i = 0; step->id == STEP_BATCH && step_measured(step) && i < job->step_count; i++) {
         const Step *other = &job->steps[i];
         bool has_gpus =
             other->usage[METRIC_GPU_MEMORY] != ABSENT || has_value(other->usage[METRIC_GPUS]);
-        /* Where slurm.conf names another plugin, a node without GPUs runs that one. */
-        bool may_have_gpus = site->energy != PLUGIN_ON && g_strcmp0(other->nodes, step->nodes) == 0;
-        if (other->id >= 0 && has_value(other->usage[METRIC_ENERGY]) && (has_gpus || may_have_gpus))
+        /* A sensor of the whole node that worked for most of the script would have metered it. */
+        bool ran_beside = g_strcmp0(other->nodes, step->nodes) == 0 &&
+                          2 * step_elapsed(other) > step_elapsed(step);
+        if (other->id >= 0 && has_value(other->usage[METRIC_ENERGY]) && (has_gpus || ran_beside))
             return true;
     }
     return false;

@@ -8,7 +8,7 @@ void sensors_settle(GPtrArray *baselines, const StepIndex *index);
 bool sensor_was_out(const StepInCluster *at, uint32_t rank);
 
 /* Whether this is a batch step without energy whose job's GPU steps have it. */
-bool sensors_spare_script(const Job *job, const Step *step, const Site *site);
+bool sensors_spare_script(const Job *job, const Step *step);
 
 Question nodes_are_metered, step_kind_is_metered;
 /* None of the step's nodes is known to have no sensor. */

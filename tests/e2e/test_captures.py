@@ -140,7 +140,9 @@ class StepmgrSiteWithEveryLog(WithFaults, AuditTest):
     def is_false_alarm(self, row: Row) -> bool:
         """A job's output says `Killed` alike for a user's kill -9 and for the kernel's."""
         scenarios = {step["why"].partition("+")[0] for step in self.matching(row)}
-        tolerated = scenarios <= {"user_kill9", "user_kill9_in_batch"} and row["severity"] == "warning"
+        tolerated = (
+            scenarios <= {"user_kill9", "user_kill9_in_batch"} and row["severity"] == "warning"
+        )
         return super().is_false_alarm(row) and not tolerated
 
 

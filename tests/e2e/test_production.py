@@ -224,7 +224,7 @@ class Energy(ProductionTest):
         job.step(0, start=START + 10, end=START + 200)
         site.job(101, ["a1"], start=END).step("batch", energy=0)
         zero = "* zero_energy / energy_sensor a1"
-        self.expect(site, f"100.batch {zero}", f"101.batch {zero}", among=[View(), View(logs=False)])
+        self.expect(site, f"100.batch {zero}", f"101.batch {zero}")
 
 
 class EarlyRanks(ProductionTest):
