@@ -18,6 +18,16 @@ static bool met_cold_start(const Job *job, const Site *site)
     return was_open;
 }
 
+/* sacct gives an open step its job's end, which leaves only the log to show the true one. */
+static bool ran_on_by_the_log(const StepView *view)
+{
+    if (!view->blank || (view->fields & FIELD_RAW_ROWS))
+        return false;
+    look_again(view);
+    const StepOnNode *first = view->logs->nodes ? step_on_node(view->logs, 0) : NULL;
+    return first && first->launch > TIME_UNDATED && first->done > first->launch + MESSAGE_S;
+}
+
 /* `sacctmgr show runawayjobs` ends a job when it began, and leaves its steps alone. */
 static bool outlives_mended_runaway(const StepView *view)
 {
@@ -26,12 +36,8 @@ static bool outlives_mended_runaway(const StepView *view)
     if (!job->end || job->end != job->start || !(left_as & BIT(job->state)) || job->undated ||
         view->step->id == STEP_EXTERN)
         return false;
-    /* sacct gives an open step its job's end, which leaves only the logs to show the true one. */
-    bool may_be_open = view->blank && !(view->fields & FIELD_RAW_ROWS);
-    if (may_be_open)
-        look_again(view);
-    int64_t end = MAX(view->step->end, may_be_open ? view->logs->last_done : 0);
-    return !view->step->end || end - job->end > late_grace_s(view->site);
+    return !view->step->end || view->step->end - job->end > late_grace_s(view->site) ||
+           ran_on_by_the_log(view);
 }
 
 static Judgement judge(const StepView *view)

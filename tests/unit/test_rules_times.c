@@ -87,6 +87,12 @@ static const Scene wrong[] = {
 
     FAULT("a closed step of a mended runaway", WRONG | LATE, MENDED(), .evidence = "runawayjobs"),
     FAULT("an open step of one", WRONG | UNCLOSED, .step = STEP(OPEN), MENDED()),
+    FAULT("sacct shows one as a step of no length, and the log does not", WRONG,
+          .step = STEP(BLANK, .start = JOB_START, .end = JOB_START, .exit_code = 0), MENDED(),
+          LISTING_WITHOUT(0), .logs = {DONE(END)}),
+    EXCUSED("a step that truly had no length", SHORT_STEP,
+            .step = STEP(BLANK, .start = JOB_START, .end = JOB_START, .exit_code = 0), MENDED(),
+            LISTING_WITHOUT(0), .logs = {DONE(START + 1)}),
     EXCUSED("the extern step of one", EXTERN_STEP, .step = STEP(EXTERN), MENDED()),
     EXCUSED("a job of under a second", NORMAL_SHUTDOWN, .step = STEP(.end = JOB_START + 40),
             MENDED()),
