@@ -2,12 +2,28 @@
 
 #include <csv.h>
 
+/* Cells are too short for memchr. This has no branch that depends on the text. */
+static size_t split_at_byte(char separator, Slice line, Slice *pieces)
+{
+    size_t ends[MAX_PIECES + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < line.len && count < MAX_PIECES; i++) {
+        ends[count] = i;
+        count += line.at[i] == separator;
+    }
+    ends[count] = line.len;
+    for (size_t i = 0, begin = 0; i <= count && i < MAX_PIECES; begin = ends[i++] + 1)
+        pieces[i] = (Slice){line.at + begin, ends[i] - begin};
+    return count + 1;
+}
+
 size_t split_separated(const char *separator, Slice line, Slice *pieces)
 {
     size_t len = strlen(separator);
+    if (len == 1)
+        return split_at_byte(separator[0], line, pieces);
     for (size_t count = 0; count < MAX_PIECES; count++) {
-        const char *end =
-            len == 1 ? memchr(line.at, separator[0], line.len) : slice_find(line, separator);
+        const char *end = slice_find(line, separator);
         pieces[count] = (Slice){line.at, end ? (size_t)(end - line.at) : line.len};
         if (!end)
             return count + 1;

@@ -135,6 +135,20 @@ static bool has_emptied_step(const Truncation *truncation, const Job *job)
     return false;
 }
 
+/* On the hour in some zone. People also end a window at 23:59:59. */
+static bool is_round(int64_t time)
+{
+    return (time + 1) % ZONE_STEP_S <= 1;
+}
+
+/* It may be that no job crossed this edge of the window, and the row there is whole. */
+static int64_t time_if_cut(const Edge *edge)
+{
+    bool is_cut = edge->unfinished || edge->lacks_steps || edge->too_short.first ||
+                  edge->unreported.first || edge->jobs.several || is_round(edge->time);
+    return is_cut ? edge->time : 0;
+}
+
 bool truncation_observe(Truncation *truncation, const Job *job, size_t outside)
 {
     truncation->outside += outside;
@@ -151,13 +165,8 @@ bool truncation_observe(Truncation *truncation, const Job *job, size_t outside)
     bool on_edge = observe_job_line(truncation, job, outside);
     for (size_t i = 0; i < job->step_count; i++)
         on_edge |= observe_step(truncation, job, &job->steps[i], outside);
-    return on_edge;
-}
-
-/* On the hour in some zone. People also end a window at 23:59:59. */
-static bool is_round(int64_t time)
-{
-    return (time + 1) % ZONE_STEP_S <= 1;
+    /* In a listing that is in order, nearly every job is the last so far. */
+    return on_edge && (job->start <= truncation->first.time || time_if_cut(&truncation->last));
 }
 
 /* Jobs do start and end together at round times, as at a reservation, and figures can be wrong or
@@ -169,14 +178,6 @@ static bool edges_show_window(const Edge *first, const Edge *last)
     /* Without -E the window ends at the moment of listing, which is not round. */
     return (round_start && first->too_short.several) || (round_end && last->too_short.several) ||
            ((round_start || round_end) && last->unreported.several);
-}
-
-/* It may be that no job crossed this edge of the window, and the row there is whole. */
-static int64_t time_if_cut(const Edge *edge)
-{
-    bool is_cut = edge->unfinished || edge->lacks_steps || edge->too_short.first ||
-                  edge->unreported.first || edge->jobs.several || is_round(edge->time);
-    return is_cut ? edge->time : 0;
 }
 
 static void add_notice(const Truncation *truncation, Source *source)

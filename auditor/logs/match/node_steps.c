@@ -1,6 +1,7 @@
 #include "logs/match/node_steps.h"
 
 enum {
+    AHEAD = 8,
     RUNNING_COST = 2 * MINUTE, /* of a line that ends a step whose row is still open */
 };
 
@@ -18,6 +19,13 @@ NodeSteps *node_steps_new(const Logs *logs, uint32_t node)
     *node_steps = (NodeSteps){g_new(NodeStep, log->step_count), log->step_count, 64 - bits,
                               g_new0(uint32_t, 1UL << bits)};
     for (uint32_t i = 0; i < node_steps->count; i++) {
+        /* A node's steps lie far apart in the index, so each is a cache miss, and its job another.
+         */
+        if (i + 2 * AHEAD < node_steps->count) {
+            __builtin_prefetch(indexed_step(logs->index, log->steps[i + 2 * AHEAD].step));
+            __builtin_prefetch(indexed_job(
+                logs->index, indexed_step(logs->index, log->steps[i + AHEAD].step)->job));
+        }
         const IndexedStep *step = indexed_step(logs->index, log->steps[i].step);
         const IndexedJob *job = indexed_job(logs->index, step->job);
         uint32_t *chain = chain_of(node_steps, step_key(job->id, step->id));

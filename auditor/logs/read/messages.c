@@ -129,6 +129,7 @@ static const struct {
 enum { CHAIN_BYTES = 4, HASH_BITS = 12 };
 static uint8_t first_row[1 << HASH_BITS];
 static uint8_t next_row[G_N_ELEMENTS(messages)];
+static uint8_t plain_length[G_N_ELEMENTS(messages)]; /* of the text that the pattern starts with */
 G_STATIC_ASSERT(G_N_ELEMENTS(messages) < UINT8_MAX);
 
 static inline uint8_t *chain_of(const char *text)
@@ -143,6 +144,7 @@ __attribute__((constructor)) static void index_messages(void)
     for (size_t row = G_N_ELEMENTS(messages); row-- > 0;) {
         uint8_t *first = chain_of(messages[row].pattern);
         next_row[row] = *first;
+        plain_length[row] = (uint8_t)strcspn(messages[row].pattern, "%~$");
         *first = (uint8_t)(row + 1);
     }
 }
@@ -150,10 +152,11 @@ __attribute__((constructor)) static void index_messages(void)
 static bool match_here(Slice text, Writer writer, Message *message)
 {
     for (unsigned link = *chain_of(text.at); link; link = next_row[link - 1]) {
-        char fifth = messages[link - 1].pattern[CHAIN_BYTES];
-        bool may_fit = fifth == text.at[CHAIN_BYTES] || fifth == '%' || fifth == '~';
-        if (may_fit && (messages[link - 1].writers & writer) &&
-            pattern_match(messages[link - 1].pattern, text, message)) {
+        const char *pattern = messages[link - 1].pattern;
+        size_t plain = plain_length[link - 1];
+        if (text.len >= plain && text.at[plain - 1] == pattern[plain - 1] &&
+            (messages[link - 1].writers & writer) && memcmp(text.at, pattern, plain) == 0 &&
+            pattern_match(pattern + plain, (Slice){text.at + plain, text.len - plain}, message)) {
             message->kind = messages[link - 1].kind;
             return true;
         }
