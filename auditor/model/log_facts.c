@@ -58,6 +58,15 @@ const Note *log_facts_nearest(const LogFacts *facts, NoteKind kind)
     return own ? own : facts->first[ABOUT_NODES][kind];
 }
 
+bool log_facts_lossless_has(const LogFacts *facts, Fate fate)
+{
+    for (unsigned rank = 0; rank < facts->nodes; rank++) {
+        if (step_on_node(facts, rank)->fate == fate && step_on_node(facts, rank)->lossless)
+            return true;
+    }
+    return false;
+}
+
 void log_facts_clear(LogFacts *facts)
 {
     g_clear_pointer(&facts->on_nodes, g_array_unref);

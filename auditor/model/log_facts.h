@@ -117,6 +117,8 @@ typedef struct {
 void log_facts_sum_up(LogFacts *facts, const Job *job, const Step *step);
 /* The note of the step, or else of its nodes; may be NULL. */
 const Note *log_facts_nearest(const LogFacts *facts, NoteKind kind);
+/* Whether the step met that fate on a node whose log has lost no line. */
+bool log_facts_lossless_has(const LogFacts *facts, Fate fate);
 void log_facts_clear(LogFacts *facts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LogFacts, log_facts_clear)
 

@@ -1,7 +1,6 @@
 /* A step whose figures are plausible, and lack some nodes or tasks. */
 #include "rules/sampling.h"
-
-#include <math.h>
+#include "rules/totals.h"
 
 static bool saw_node_fail(const StepView *view)
 {
@@ -13,40 +12,6 @@ static bool saw_node_fail(const StepView *view)
 static double share_counted(const Step *step)
 {
     return (double)step->usage[METRIC_MEAN_MEMORY] / (double)step->usage[METRIC_LEAST_MEMORY];
-}
-
-/* The total could not be so high without one of the nodes. The most of one node can be a sample
- * older than the total, and only the logs tell how long the nodes ran. Half a node is the margin.
- */
-static bool energy_has_every_node(const StepView *view)
-{
-    Amount joules = view->step->usage[METRIC_ENERGY];
-    Amount most = view->step->usage[METRIC_MOST_ENERGY];
-    const LogFacts *logs = view->logs;
-    double ran = (double)(logs->first_launch ? logs->last_done - logs->first_launch : 0);
-    double sampled_share = ran > 0 ? 1 - (double)view->site->sample_s / ran : 0;
-    return has_value(joules) && has_value(most) && view->node_count &&
-           (double)joules * (sampled_share - LISTED_ROUNDING) >
-               (double)most * (view->node_count - 0.5);
-}
-
-/* How many nodes' worth of the most a total holds; 0 where the figures are too small to tell. */
-static double nodes_in(const StepView *view, Metric of_mean, Metric of_most)
-{
-    Amount mean = view->step->usage[of_mean];
-    Amount most = view->step->usage[of_most];
-    if (!has_value(mean) || !has_value(most) ||
-        (of_most == METRIC_SAMPLED_CPU && most < SURE_CPU_US))
-        return 0;
-    return (double)mean / (double)most * (of_mean == METRIC_ENERGY ? 1 : view->node_count);
-}
-
-/* As they do where the nodes do the same work. */
-static bool totals_fit(const StepView *view, double nodes)
-{
-    return fabs(nodes_in(view, METRIC_MEAN_MEMORY, METRIC_MEMORY) - nodes) < NEAR_A_NODE ||
-           fabs(nodes_in(view, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU) - nodes) < NEAR_A_NODE ||
-           fabs(nodes_in(view, METRIC_ENERGY, METRIC_MOST_ENERGY) - nodes) < NEAR_A_NODE;
 }
 
 /* The nodes that left before a sample was sure, and so add nothing to the totals either. */
@@ -71,27 +36,6 @@ static bool was_closed_by_force(const StepView *view, const LogFacts *logs)
     return outlasted_peers || hung || has_fault(view, &ends_after_job);
 }
 
-static bool is_unfinished_in_whole_log(const LogFacts *logs, Fate fate)
-{
-    for (unsigned rank = 0; rank < logs->nodes; rank++) {
-        if (step_on_node(logs, rank)->fate == fate && step_on_node(logs, rank)->lossless)
-            return true;
-    }
-    return false;
-}
-
-/* Tasks that do uneven work leave as much room as a lost node. */
-static bool totals_leave_room(const StepView *view, const LogFacts *logs, double others)
-{
-    double by_cpu = nodes_in(view, METRIC_MEAN_CPU, METRIC_SAMPLED_CPU);
-    if (nodes_in(view, METRIC_ENERGY, METRIC_MOST_ENERGY) > logs->nodes - NEAR_A_NODE)
-        return false;
-    return by_cpu > 0 ? by_cpu < others
-                      : !(view->fields & FIELD_RAW_ROWS) &&
-                            nodes_in(view, METRIC_MEAN_MEMORY, METRIC_MEMORY) < others &&
-                            is_unfinished_in_whole_log(logs, FATE_SILENT);
-}
-
 /* A silent node may only have lost a line, so the row must bear it out. */
 static Certainty lost_node_in_logs(const StepView *view)
 {
@@ -107,7 +51,7 @@ static Certainty lost_node_in_logs(const StepView *view)
     double others = logs->nodes - logs->count[FATE_SILENT] - count_early_nodes(view, logs);
     if (was_closed_by_force(view, logs) || (others > 0 && totals_fit(view, others)))
         return LIKELY;
-    return totals_leave_room(view, logs, others) ? SUSPECTED : NOT_FOUND;
+    return totals_leave_room(view, others) ? SUSPECTED : NOT_FOUND;
 }
 
 /* A task that ends before its first sample counts as missing too. */
@@ -133,7 +77,7 @@ static Judgement ranks_left_early(const StepView *view)
         logged_note(view, ABOUT_JOB, NOTE_REPORT_DISCARDED))
         return nothing_found();
     if ((logs->all_finished && !saw_node_fail(view)) || step_has_every_task(view->step) ||
-        energy_has_every_node(view))
+        totals_show_every_node(view))
         return expected(SHORT_STEP);
     /* slurmctld closes a step that lacks a report only when it cleans up the job. The first look
      * cannot ask whether a node reported later. */
@@ -155,9 +99,11 @@ static Judgement ranks_left_early(const StepView *view)
 static Judgement judge_tasks(const StepView *view)
 {
     const Step *step = view->step;
-    bool is_complete = view->at.step->complete || energy_has_every_node(view);
-    /* A stepmgr closes a step only when it has every report. */
-    if (!saw_node_fail(view) && (view->logs->by_stepmgr || job_has_stepmgr(view->job, view->site)))
+    bool is_complete = view->at.step->complete || totals_show_every_node(view);
+    /* A stepmgr closes a step only when it has every report. The first look cannot tell whether the
+     * job has one. */
+    if (!saw_node_fail(view) && view->is_whole &&
+        (view->logs->by_stepmgr || job_has_stepmgr(view->job, view->site)))
         return step_lacks_tasks(step) ? expected(SHORT_STEP) : nothing_found();
     /* A node whose prolog failed has logged the launch, and ran nothing. */
     if (!is_complete && step->exit_code && logged_note(view, ABOUT_JOB, NOTE_NOT_LAUNCHED))
@@ -187,8 +133,8 @@ static Judgement judge_extern(const StepView *view)
     if (!has_value(joules) || view->node_count < 2)
         return nothing_found();
     const LogFacts *logs = logged_ends(view);
-    bool is_silent = is_unfinished_in_whole_log(logs, FATE_SILENT);
-    if ((!is_silent && !is_unfinished_in_whole_log(logs, FATE_UNFINISHED)) ||
+    bool is_silent = log_facts_lossless_has(logs, FATE_SILENT);
+    if ((!is_silent && !log_facts_lossless_has(logs, FATE_UNFINISHED)) ||
         !logs->count[FATE_FINISHED] || logged_note(view, ABOUT_JOB, NOTE_NOT_LAUNCHED) ||
         view->job->resized)
         return nothing_found();

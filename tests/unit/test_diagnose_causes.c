@@ -118,6 +118,7 @@ static const Scene records[] = {
               .by_stepmgr = false),
     LEFT_OPEN("it has a stepmgr, and no log of the extern step", CAUSE_UNKNOWN, PEER(NO_LOG),
               .by_stepmgr = true),
+    LEFT_OPEN("it has a stepmgr, and no row for it", RECORD_LOST, .by_stepmgr = true),
     BOTH_LOST("the stepmgr did close it", CAUSE_UNKNOWN, PEER(DONE(END)), STEPMGR(FATE_SILENT)),
     MISSING("no row, for a step that ended", RECORD_LOST, PEER(NO_LOG), .severity = SEVERITY_ERROR),
     MISSING("no row, and no date", RECORD_LOST, .logs = {DONE(TIME_UNDATED, .file = NULL)},

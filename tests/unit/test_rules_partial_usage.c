@@ -113,6 +113,13 @@ static const Scene silences[] = {
     EXCUSED("the silent node's prolog failed", NEVER_RAN, .step = STEP(HALF_COUNTED, FAILED),
             PEER(SILENT), .notes = {JOB_NOTE(NOTE_NOT_LAUNCHED)}),
     LOST_N2("it failed, and no prolog did", .step = STEP(HALF_COUNTED, FAILED)),
+    FAULT("a listing without CPU averages leaves room for it", PARTIAL, .step = STEP(UNEVEN),
+          PEER(SILENT), LISTING_WITHOUT(0), .certainty = SUSPECTED),
+    KEPT_N2("its memory leaves none",
+            .step = STEP(TWO_NODES, .tasks = 8, MEMORY(RSS, RSS / 10 * 8, 1000)),
+            LISTING_WITHOUT(0)),
+    KEPT_N2("that log loses lines", PEER(LOGGED(FATE_SILENT, .lossless = false)),
+            LISTING_WITHOUT(0)),
 };
 SCENE_TEST(silence_is_a_loss_only_where_the_row_agrees, silences)
 
@@ -147,6 +154,14 @@ static const Scene early_ranks[] = {
             .logs = {DONE(START + 5)}, .step = STEP(HALF_COUNTED, .submit_line = NULL)),
     GUESSED("under --pty only the first task runs", SHORT_STEP,
             .step = STEP(HALF_COUNTED, .submit_line = "srun --pty bash")),
+    HALF("both logged their end, but the job lost a node", PEER(DONE(END)),
+         .job = JOB(NODE_FAILED)),
+    HALF("it was closed before its job's end, and a node is silent",
+         .step = STEP(HALF_COUNTED, .tasks = 4, MEMORY(RSS, RSS / 4, RSS), .end = END - 99),
+         .logs = {DONE(END - 99), SILENT}),
+    HALF("a listing without dates does not show when it was closed",
+         .step = STEP(HALF_COUNTED, .end = END - 99), .job = JOB(.undated = true)),
+    HALF("a heterogeneous job has no stepmgr", STEPMGR, .job = JOB(.ref = "7+1")),
 };
 SCENE_TEST(ranks_that_leave_early_are_no_lost_node, early_ranks)
 

@@ -84,6 +84,8 @@ static const Scene draws[] = {
     FAULT("its start is what is wrong", BIT(BAD_TIMES), .step = STEP(.start = START - DAY)),
     FAULT("its other figures are wrong too", LOW | BIT(IMPOSSIBLE_VALUE),
           .step = STEP(ENERGY(1), MEMORY(1, 1, 1))),
+    FAULT("a node that is known by its scripts draws far more", BIT(IMPOSSIBLE_VALUE),
+          .step = STEP(WATTS(12000)), .others = {OTHERS(3, BATCH), OTHERS(5, BATCH, WATTS(12000))}),
 };
 SCENE_TEST(too_little_energy_is_less_than_rest, draws)
 

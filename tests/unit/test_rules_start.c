@@ -36,6 +36,12 @@ static const Scene mpirun[] = {
     FAULT("the log shows one 60 s before", NO_USAGE, .step = STEP(MPIRUN, UNMEASURED), SCRIPT,
           LAUNCHED(END - 60)),
     QUIET("five seconds of energy in a long row", .step = STEP(MPIRUN, ENERGY(1500))),
+    FAULT("a name that is only a plus is no daemon's", NO_USAGE,
+          .step = STEP(UNMEASURED, WITH_JOB, .name = "+")),
+    FAULT("without dates every step starts with its job", BIT(ZERO_RSS),
+          .step = STEP(MEMORY(0, 0, 0), DISK(ABSENT), WITH_JOB, .submit_line = NULL),
+          .job = JOB(.undated = true), LISTING_WITHOUT(BIT(METRIC_DISK)),
+          .site = SITE(.sample_stated = true), .certainty = PROVEN),
 };
 SCENE_TEST(a_step_of_mpirun_is_only_as_long_as_something_shows, mpirun)
 

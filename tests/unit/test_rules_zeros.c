@@ -160,6 +160,11 @@ static const Scene learned[] = {
           .certainty = PROVEN),
     FAULT("no step as short was sampled, so the interval may be longer", NO_SAMPLE,
           .step = STEP(UNSAMPLED, LASTING(99)), .earlier = STEP(BATCH), .certainty = LIKELY),
+    FAULT("a step as short was sampled", NO_SAMPLE, .step = STEP(UNSAMPLED, LASTING(99)),
+          .earlier = STEP(BATCH), .others = {OTHERS(1, LASTING(99))}, .certainty = PROVEN),
+    FAULT("no interval is guessed to be so long", NO_SAMPLE, .step = STEP(UNSAMPLED, LASTING(700)),
+          .earlier = STEP(BATCH, LASTING(900)), .others = {OTHERS(1, LASTING(900))},
+          .job = JOB(.end = START + 900), NEW_SITE, .certainty = PROVEN),
 };
 SCENE_TEST(sampling_is_learned_from_other_steps, learned)
 
