@@ -22,8 +22,7 @@ OPEN_MPI = find_program("mpirun.openmpi", "/usr/lib64/openmpi/bin/mpirun")
 # The nodes share one host's cores, and loopback is their only network.
 MPIRUN = f"{OPEN_MPI} --allow-run-as-root --bind-to none --mca oob_tcp_if_include lo"
 
-PROLOG = """\
-#!/bin/sh
+PROLOG = """#!/bin/sh
 export PATH=/usr/bin:/bin
 commands=/var/spool/prolog/$SLURM_JOB_ID
 if [ -f "$commands" ]; then . "$commands"; fi
