@@ -7,7 +7,7 @@ export PYTHONDONTWRITEBYTECODE = 1
 
 # Programs that distributions do not package are installed here.
 export TOOLS ?= $(abspath $(BUILD))/tools
-export PATH := $(PATH):$(TOOLS)/ruff/bin:$(TOOLS)/prometheus/bin
+export PATH := $(PATH):$(TOOLS)/ruff/bin:$(TOOLS)/prometheus/usr/bin
 
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
 STRICT = $(SUBMAKE) WERROR=-Werror
