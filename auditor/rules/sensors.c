@@ -72,11 +72,10 @@ bool sensors_read_too_much(const StepInCluster *at, Metric metric G_GNUC_UNUSED)
     double peak = 0;
     for (uint32_t rank = 0; rank < at->nodes->count; rank++) {
         const NodeBaseline *node = node_at(at, rank);
-        peak +=
-            node->samples >= ENOUGH_SAMPLES
-                ? MAX(2 * REST_TO_PEAK * (node->script_metered ? node->modest_watts : node->watts),
-                      AMPLE_WATTS)
-                : (double)at->baseline->site.max_watts;
+        /* What one GPU draws is no measure for all of a node's. */
+        double usual = node->script_metered ? node->modest_watts : node->watts;
+        peak += node->samples >= ENOUGH_SAMPLES ? MAX(2 * REST_TO_PEAK * usual, AMPLE_WATTS)
+                                                : (double)at->baseline->site.max_watts;
     }
     return has_comparable_energy(at) && total_watts(at) > peak;
 }

@@ -21,6 +21,10 @@ static const Scene energy[] = {
           .no_history = true),
     FAULT("more than an idle node can wake to", IMPOSSIBLE, .step = STEP(WATTS(5001)),
           .others = {OTHERS(2, WATTS(100))}, .no_history = true),
+    QUIET("a node whose scripts idle wakes to the most that one without GPUs draws",
+          .step = STEP(WATTS(5000)), .others = {OTHERS(3, BATCH, WATTS(100))}, .no_history = true),
+    FAULT("it wakes to more", IMPOSSIBLE, .step = STEP(WATTS(5001)),
+          .others = {OTHERS(3, BATCH, WATTS(100))}, .no_history = true),
     QUIET("a counter ticked just within a short step", .step = STEP(ENERGY(9000), LASTING(1)),
           .others = {HEALTHY}),
 };
