@@ -6,19 +6,14 @@
 #include "engine/survey.h"
 #include "sacct/column.h"
 
-static bool is_selected(const Run *run, const char *cluster)
-{
-    char **wanted = run->plan->selection.clusters;
-    return !wanted || g_strv_contains((const char *const *)wanted, cluster);
-}
-
 static bool read_logs(Run *run, GError **error)
 {
     g_autoptr(GArray) clusters = ARRAY_OF(LogCluster);
     for (guint i = 0; i < run->clusters->len; i++) {
         const char *name = run->clusters->pdata[i];
         g_array_append_val(clusters,
-                           ((LogCluster){name, run_conf(run, i), is_selected(run, name)}));
+                           ((LogCluster){name, run_conf(run, i),
+                                         selection_has_cluster(&run->plan->selection, name)}));
     }
     g_autoptr(GHashTable) job_nodes = rowless_job_nodes(run, error);
     if (!job_nodes)
@@ -37,7 +32,7 @@ static bool read_logs(Run *run, GError **error)
 static void describe_clusters(Run *run)
 {
     for (guint i = 0; i < run->clusters->len; i++) {
-        if (is_selected(run, run->clusters->pdata[i]))
+        if (selection_has_cluster(&run->plan->selection, run->clusters->pdata[i]))
             g_ptr_array_add(run->audit->clusters, run->clusters->pdata[i]);
     }
     logs_report(run->logs, run->clusters, run->audit);

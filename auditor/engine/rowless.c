@@ -35,9 +35,7 @@ static bool can_find_missing(const Run *run)
 
 static void add_job_nodes(void *names, const Job *job)
 {
-    g_autoptr(GPtrArray) nodes = job->start && job->nodes && !strpbrk(job->nodes, " (+")
-                                     ? hostlist_expand(job->nodes, NULL)
-                                     : NULL;
+    g_autoptr(GPtrArray) nodes = job->start ? hostlist_of_row(job->nodes) : NULL;
     for (guint i = 0; nodes && i < nodes->len; i++)
         g_hash_table_add(names, g_strdup(nodes->pdata[i]));
 }

@@ -137,6 +137,12 @@ bool selection_has_step(const Selection *selection, const Job *job, int32_t step
            allows_id(selection->jobs, job->parent, job, step);
 }
 
+bool selection_has_cluster(const Selection *selection, const char *cluster)
+{
+    return !selection->clusters ||
+           g_strv_contains((const char *const *)selection->clusters, cluster);
+}
+
 bool selection_has_job(const Selection *selection, const char *cluster, const Job *job)
 {
     return !*selection->text ||

@@ -22,6 +22,7 @@ typedef struct {
 } Selection;
 
 bool selection_parse(Selection *selection, const SelectionOptions *options, GError **error);
+bool selection_has_cluster(const Selection *selection, const char *cluster);
 bool selection_has_job(const Selection *selection, const char *cluster, const Job *job);
 /* For a job that is selected. */
 bool selection_has_step(const Selection *selection, const Job *job, int32_t step);

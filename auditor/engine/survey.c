@@ -172,8 +172,7 @@ static bool scan_clusters(Survey *survey, GError **error)
     Run *run = survey->run;
     const Selection *selection = &run->plan->selection;
     for (uint32_t cluster = 0; cluster < run->source->clusters->len; cluster++) {
-        if (selection->clusters && !g_strv_contains((const char *const *)selection->clusters,
-                                                    run->source->clusters->pdata[cluster]))
+        if (!selection_has_cluster(selection, run->source->clusters->pdata[cluster]))
             continue;
         if (!arrival_begin(run, cluster, error) ||
             (!selection->jobs && !scan_window(survey, cluster, error)))

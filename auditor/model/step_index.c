@@ -58,8 +58,7 @@ static uint32_t find_or_add_node(StepIndex *index, uint32_t cluster, const char 
 
 static uint32_t add_set(StepIndex *index, uint32_t cluster, const char *list)
 {
-    /* "None assigned", "(null)", "(unknown)", and a list that sacct cut short with a plus. */
-    g_autoptr(GPtrArray) names = strpbrk(list, " (+") ? NULL : hostlist_expand(list, NULL);
+    g_autoptr(GPtrArray) names = hostlist_of_row(list);
     if (!names || !names->len)
         return 0;
     NodeSet *set = g_malloc0(sizeof *set + names->len * sizeof *set->nodes);

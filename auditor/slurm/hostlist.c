@@ -168,3 +168,9 @@ bool hostlist_drop_domain(char *name)
         *dot = '\0';
     return dot != NULL;
 }
+
+GPtrArray *hostlist_of_row(const char *list)
+{
+    /* "None assigned", "(null)", "(unknown)", and a list that sacct cut short with a plus. */
+    return !list || strpbrk(list, " (+") ? NULL : hostlist_expand(list, NULL);
+}

@@ -7,6 +7,8 @@ enum { HOSTLIST_MAX_HOSTS = 1000000, HOSTLIST_MAX_NAME = 255 };
 
 /* The names in the order written. NULL for bad syntax or a list past the limits above. */
 GPtrArray *hostlist_expand(const char *list, GError **error);
+/* The same for a row's node list; NULL also where that is NULL or names no nodes. */
+GPtrArray *hostlist_of_row(const char *list);
 /* The short form of these names, sorted and without repeats. */
 char *hostlist_compress(const GPtrArray *names);
 /* Makes `n1.lab` of `n1.lab.org`. False if the name has no domain left. */
